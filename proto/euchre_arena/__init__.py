@@ -1,0 +1,1 @@
+"""The protocol: the .proto files, and the Python generated from them."""

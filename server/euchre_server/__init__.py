@@ -1,0 +1,1 @@
+"""The arena: arbiter, ladders, local matches and the command line. Not a public API."""
