@@ -1,0 +1,34 @@
+"""What the ratings are fitted from, and what a fit gives back."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+
+class Seat(NamedTuple):
+    """One version's place in a finished game."""
+
+    version_id: int
+    side: int
+    forfeited: bool = False
+    stand_in_id: int | None = None
+    """The house version that finished a forfeited seat; None if the forfeit ended the game."""
+
+
+class Result(NamedTuple):
+    """Who sat in a finished game, and which side won it."""
+
+    seats: tuple[Seat, ...]
+    winner: int
+    mirror: Hashable | None = None
+    """Games that share this are one mirrored deal, and count as one sample."""
+
+
+class Rating(NamedTuple):
+    """A version's Elo, with the 95% interval of its difference from the anchor."""
+
+    version_id: int
+    elo: float
+    low: float
+    high: float
+    games: int
+    wins: int
