@@ -1,0 +1,362 @@
+"""Fit Elo ratings and their intervals to all of a ladder's results at once.
+
+docs/ratings.md gives the model. In here strengths are natural log-odds, and a "player" is anything
+with a strength of its own: a version, or a stand-in in the seats that one version forfeited.
+"""
+
+import itertools
+import math
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_ladder.results import Rating, Result, Seat
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+
+ANCHOR_ELO = 1000.0
+
+_ELO = 400 / math.log(10)
+_Z95 = 1.959964
+_MOST_SIDES = 3
+_PRIOR_PRECISION = (_ELO / 400) ** 2  # A standard deviation of 400 Elo.
+_TOLERANCE = 1e-7
+_MOST_STEPS = 200
+
+# With this much information about a player, that of four even mirrored pairs, the spread seen
+# between its deals is trusted as much as the model's.
+_TRUST_INFORMATION = 2.0
+
+# Multiples of this add up without rounding, so their sum does not depend on their order.
+_GRAIN = 2.0**-28
+
+
+def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
+    """Rate every version that has a game, best first by the lower end of its interval.
+
+    `anchor` reads 1000; if it has no games, the field's mean does. `results` is read once, and its
+    order changes nothing. A result that no game could have had raises ValueError.
+    """
+    field = _read(results)
+    if field is None:
+        return []
+    prior = _prior(field)
+    strength = _solve(field, prior)
+    games, wins = _tally(field)
+
+    anchored = anchor in field.versions and games[field.versions.index(anchor)] > 0
+    origin = np.flatnonzero(games) if not anchored else np.array([field.versions.index(anchor)])
+    variance = _variance(field, prior, strength, origin)
+
+    rated = strength.copy()
+    for version in np.unique(field.entrant[field.charged]).tolist():
+        if not anchored or field.versions[version] != anchor:
+            rated[version], variance[version] = _charge_forfeits(
+                field, strength, version, variance[version]
+            )
+
+    elos = (ANCHOR_ELO + _ELO * (rated - strength[origin].mean())).tolist()
+    margins = (_Z95 * _ELO * np.sqrt(variance)).tolist()
+    ratings = [
+        Rating(version_id, elo, elo - margin, elo + margin, played, won)
+        for version_id, elo, margin, played, won in zip(
+            field.versions, elos, margins, games.tolist(), wins.tolist(), strict=False
+        )
+        if played
+    ]
+    return sorted(ratings, key=lambda rating: (-rating.low, rating.version_id))
+
+
+@dataclass(frozen=True)
+class _Field:
+    """The results as arrays. Games with the same seats and winner are one "table"."""
+
+    versions: list[int]  # The ids of the first players.
+    stand_ins: list[int]  # For each later player, the player whose strength it starts from.
+    sides: int
+
+    # By seat and table. Tables with fewer seats are padded with seats of no weight.
+    entrant: Ints  # Who began the game; -1 in padding.
+    player: Ints  # Who finished it.
+    side: NDArray[np.int8]
+    weight: Floats  # The seat's share of its side.
+    charged: Flags  # A forfeit that the table's result does not already count as a loss.
+
+    # By table.
+    winner: NDArray[np.int8]
+    count: Floats
+
+    # By mirrored game, sorted by deal and then table.
+    mirrored_table: Ints
+    mirrored_deal: Ints
+
+    @property
+    def players(self) -> int:
+        return len(self.versions) + len(self.stand_ins)
+
+
+def _read(results: Iterable[Result]) -> _Field | None:
+    seat_codes: dict[Seat, int] = defaultdict(itertools.count().__next__)
+    deal_codes: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    codes, sizes, winners, deals = array("i"), array("i"), array("i"), array("i")
+    for seats, won, mirror in results:
+        codes.extend(map(seat_codes.__getitem__, seats))
+        sizes.append(len(seats))
+        winners.append(won)
+        deals.append(-1 if mirror is None else deal_codes[mirror])
+    if not sizes:
+        return None
+    deal_codes.clear()
+    for seat in seat_codes:
+        if not 0 <= seat.side < _MOST_SIDES:
+            raise ValueError(f"a side is 0, 1 or 2, but a result has {seat}")
+
+    # Numbering and sorting by content alone fixes the order of every sum that follows.
+    kinds = sorted(seat_codes, key=lambda seat: (*seat[:3], seat[3] is None, seat[3] or 0))
+    renumbered = np.argsort([seat_codes[seat] for seat in kinds])
+    rows = np.full((len(sizes), max(sizes) + 1), len(kinds), np.int32)
+    rows[:, :-1][np.arange(max(sizes)) < np.asarray(sizes)[:, None]] = renumbered[codes]
+    rows[:, -1] = winners
+    order = np.lexsort(rows.T)
+    rows = rows[order]
+    is_new = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))
+    table = np.cumsum(is_new, dtype=np.int32) - 1
+    kind, winner = rows[is_new, :-1].T.copy(), rows[is_new, -1]
+    deal = np.asarray(deals)[order]
+    mirrored = np.flatnonzero(deal >= 0)
+    mirrored = mirrored[np.argsort(deal[mirrored], kind="stable")]
+
+    reliefs = {
+        seat: (seat.version_id, seat.stand_in_id)
+        for seat in kinds
+        if seat.forfeited and seat.stand_in_id is not None
+    }
+    pairs = sorted(set(reliefs.values()))
+    versions = sorted({seat.version_id for seat in kinds} | {house for _, house in pairs})
+    number: dict[Hashable, int] = {key: at for at, key in enumerate([*versions, *pairs])}
+    entrant = np.array([number[seat.version_id] for seat in kinds] + [-1], np.int32)[kind]
+    finishers = [number[reliefs.get(seat, seat.version_id)] for seat in kinds]
+    player = np.array([*finishers, 0], np.int32)[kind]
+    side = np.array([seat.side for seat in kinds] + [0], np.int8)[kind]
+    forfeited = np.array([seat.forfeited for seat in kinds] + [False], np.bool_)[kind]
+
+    seated = entrant >= 0
+    winning = seated & (side == winner)
+    if not winning.any(axis=0).all():
+        raise ValueError("a result's winner is a side where nobody sat")
+    if not (seated & ~winning).any(axis=0).all():
+        raise ValueError("a result has only one side")
+    members = np.stack([(seated & (side == own)).sum(axis=0) for own in side])
+    return _Field(
+        versions=versions,
+        stand_ins=[number[house] for _, house in pairs],
+        sides=int(side.max()) + 1,
+        entrant=entrant,
+        player=player,
+        side=side,
+        weight=seated / np.maximum(members, 1),
+        charged=forfeited & (winning | (player != entrant)),
+        winner=winner.astype(np.int8),
+        count=np.bincount(table).astype(np.float64),
+        mirrored_table=table[mirrored],
+        mirrored_deal=deal[mirrored],
+    )
+
+
+def _tally(field: _Field) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each version's games and wins, once a game however many seats it had."""
+    games, wins = np.zeros((2, len(field.versions)), np.int64)
+    winning = field.side == field.winner
+    for seat, entrant in enumerate(field.entrant):
+        own = field.entrant == entrant
+        first = (entrant >= 0) & ~own[:seat].any(axis=0)
+        won = first & (own & winning).any(axis=0) & ~(own & winning & field.charged).any(axis=0)
+        games += np.bincount(entrant[first], field.count[first], len(games)).astype(np.int64)
+        wins += np.bincount(entrant[won], field.count[won], len(games)).astype(np.int64)
+    return games, wins
+
+
+def _prior(field: _Field) -> Floats:
+    """The matrix that turns strengths into the prior's pull on each player."""
+    versions = len(field.versions)
+    pull = np.eye(field.players)
+    pull[:versions, :versions] -= 1 / versions
+    # One way only: a stand-in's seats are drawn towards its strength, but do not draw on it.
+    pull[np.arange(versions, field.players), np.array(field.stand_ins, np.intp)] -= 1
+    # Results only compare players, so the pulls must cancel for a solution to exist. What is
+    # left over is shared out by games played, which keeps it off the new and easily moved.
+    played = _by_player(field, field.weight)
+    pull -= np.outer(played / played.sum(), pull.sum(axis=0))
+    return _PRIOR_PRECISION * pull
+
+
+def _by_player(field: _Field, by_seat: Floats) -> Floats:
+    total = np.bincount(field.player.ravel(), (by_seat * field.count).ravel(), field.players)
+    return total.astype(np.float64, copy=False)
+
+
+def _by_side(side: NDArray[np.int8], by_seat: Floats, sides: int) -> Floats:
+    return np.stack([(by_seat * (side == each)).sum(axis=0) for each in range(sides)])
+
+
+def _side_strengths(side: NDArray[np.int8], weight: Floats, seats: Floats, sides: int) -> Floats:
+    """By side and table, the mean strength of the seats; minus infinity where nobody sat."""
+    strengths = _by_side(side, weight * seats, sides)
+    strengths[_by_side(side, weight, sides) == 0] = -np.inf
+    return strengths
+
+
+def _softmax(strengths: Floats) -> Floats:
+    odds: Floats = np.exp(strengths - strengths.max(axis=0))
+    odds /= odds.sum(axis=0)
+    return odds
+
+
+def _chances(field: _Field, strength: Floats) -> Floats:
+    """By seat and table, the chance that the seat's side wins."""
+    strengths = _side_strengths(field.side, field.weight, strength[field.player], field.sides)
+    return np.take_along_axis(_softmax(strengths), field.side, axis=0)
+
+
+def _surprise(field: _Field, chance: Floats) -> Floats:
+    """By seat and table, the slope of one game's log-likelihood in the seat's strength."""
+    surprise: Floats = field.weight * ((field.side == field.winner) - chance)
+    return surprise
+
+
+def _information(field: _Field, chance: Floats, count: Floats) -> Floats:
+    """The Fisher information in `count` games of each table."""
+    size = field.players
+    half = np.zeros(size * size)
+    for a, b in itertools.combinations_with_replacement(range(len(chance)), 2):
+        shared = chance[a] * ((field.side[a] == field.side[b]) - chance[b])
+        shared *= field.weight[a] * field.weight[b] * count * (0.5 if a == b else 1.0)
+        half += np.bincount(field.player[a] * np.int64(size) + field.player[b], shared, size * size)
+    square = half.reshape(size, size)
+    return square + square.T
+
+
+def _solve(field: _Field, prior: Floats) -> Floats:
+    """The strengths at which the results' pull balances the prior's, by Newton's method."""
+
+    def imbalance(strength: Floats) -> tuple[Floats, Floats]:
+        chance = _chances(field, strength)
+        return chance, _by_player(field, _surprise(field, chance)) - prior @ strength
+
+    strength = np.zeros(field.players)
+    chance, pull = imbalance(strength)
+    for _ in range(_MOST_STEPS):
+        step = np.linalg.solve(_stiffness(_information(field, chance, field.count), prior), pull)
+        if np.abs(step).max() < _TOLERANCE:
+            return strength + step
+        before = np.linalg.norm(pull)
+        chance, pull = imbalance(strength + step)
+        while np.linalg.norm(pull) > before and np.abs(step).max() > _TOLERANCE:
+            step /= 2
+            chance, pull = imbalance(strength + step)
+        strength += step
+    raise ArithmeticError(f"the ratings did not settle in {_MOST_STEPS} steps")
+
+
+def _stiffness(information: Floats, prior: Floats) -> Floats:
+    # The constant holds the mean at 0, which neither results nor prior would do.
+    return information + prior + 1 / len(prior)
+
+
+def _variance(field: _Field, prior: Floats, strength: Floats, origin: NDArray[np.intp]) -> Floats:
+    """The sandwich variance of each version's distance from the mean of `origin`."""
+    chance = _chances(field, strength)
+    information = _information(field, chance, field.count)
+    noise = _noise(field, chance, information) + prior @ prior.T / _PRIOR_PRECISION
+    response = np.linalg.inv(_stiffness(information, prior))
+    response = response[: len(field.versions)] - response[origin].mean(axis=0)
+    variance: Floats = np.maximum(((response @ noise) * response).sum(axis=1), 0)
+    return variance
+
+
+def _noise(field: _Field, chance: Floats, information: Floats) -> Floats:
+    """The covariance of the results' pull on the players.
+
+    For a lone game the model gives it. For a mirrored deal it is measured, and blended with the
+    model's while any of its players has too few telling games to measure it by.
+    """
+    if not len(field.mirrored_table):
+        return information
+    size, table = field.players, field.mirrored_table
+    known = np.where(field.weight > 0, information.diagonal()[field.player], np.inf).min(axis=0)
+    starts = np.flatnonzero(np.diff(field.mirrored_deal, prepend=-1))
+    known = np.maximum(np.minimum.reduceat(known[table], starts), 0)
+    trust = known / (known + _TRUST_INFORMATION)
+    measured = np.bincount(table, _grained(trust)[field.mirrored_deal], len(field.count))
+    modelled = _information(field, chance, field.count - measured)
+
+    # One entry for each player of each deal, sorted by deal and then player.
+    keys = (field.mirrored_deal * np.int64(size) + field.player[:, table]).T.ravel()
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    pull = np.add.reduceat(_surprise(field, chance)[:, table].T.ravel()[order], starts)
+    deal, player = np.divmod(keys[starts], size)
+    del keys, order, starts
+    pull *= np.sqrt(trust)[deal]
+
+    half = np.zeros(size * size)
+    for gap in itertools.count():
+        a = np.flatnonzero(deal[gap:] == deal[: len(deal) - gap])
+        if not len(a):
+            break
+        products = _grained(pull[a] * pull[a + gap] * (1.0 if gap else 0.5))
+        half += np.bincount(player[a] * size + player[a + gap], products, size * size)
+    square = half.reshape(size, size)
+    return modelled + square + square.T
+
+
+def _grained(values: Floats) -> Floats:
+    return np.rint(values / _GRAIN) * _GRAIN
+
+
+def _charge_forfeits(
+    field: _Field, strength: Floats, version: int, variance: float
+) -> tuple[float, float]:
+    """Refit one version with its forfeits as losses, holding everyone else where they are.
+
+    Takes the variance from the main fit, and gives the new strength and variance.
+    """
+    tables = np.flatnonzero((field.entrant == version).any(axis=0))
+    own = field.entrant[:, tables] == version
+    side, weight, count = field.side[:, tables], field.weight[:, tables], field.count[tables]
+    others = np.where(own, 0.0, strength[field.player[:, tables]])
+    without = _side_strengths(side, weight, others, field.sides)
+    share = _by_side(side, weight * own, field.sides)
+    winning = own & (side == field.winner[tables])
+    kept = ~(winning & field.charged[:, tables]).any(axis=0)
+    earned = ((weight * winning).sum(axis=0) * kept * count).sum()
+    centre = strength[: len(field.versions)].mean()
+
+    def balance(at: float, count: Floats) -> tuple[float, float]:
+        chance = _softmax(without + share * at)
+        expected = (share * chance).sum(axis=0)
+        information = (share**2 * chance).sum(axis=0) - expected**2
+        pull = earned - (expected * count).sum() - _PRIOR_PRECISION * (at - centre)
+        return float(pull), float((information * count).sum() + _PRIOR_PRECISION)
+
+    # The pull falls as the strength rises, so bisection can catch a Newton step that overshoots.
+    at = float(strength[version])
+    _, before = balance(at, count * (field.player[:, tables] == version).any(axis=0))
+    reach = count.sum() / _PRIOR_PRECISION + abs(at - centre)
+    below, above = centre - reach, centre + reach
+    for _ in range(_MOST_STEPS):
+        pull, information = balance(at, count)
+        step = pull / information
+        if abs(step) < _TOLERANCE:
+            break
+        below, above = (at, above) if pull > 0 else (below, at)
+        at = at + step if abs(step) < (above - below) / 2 else (below + above) / 2
+    # Its own games' part of the variance is replaced; what it owes to the others' ratings stays.
+    return at, 1 / information + max(variance - 1 / before, 0.0)
