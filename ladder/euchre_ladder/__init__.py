@@ -1,0 +1,1 @@
+"""The ladder: who plays, the games they played, and the ratings that follow from them."""

@@ -1,0 +1,56 @@
+"""A game as it is handed to the store, and as listings show it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from euchre_ladder.results import Seat
+
+__all__ = ["GameSummary", "Seat", "SeatSummary", "StoredGame"]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredGame:
+    id: str
+    """The public id, of 12 characters."""
+    ladder: str
+    seats: tuple[Seat, ...]
+    score: tuple[int, ...]
+    """Points, by side."""
+    winner: int | None
+    """The side that won; None if the game is void."""
+    reason: str
+    """Why the game is void or was forfeited, else empty."""
+    ended: datetime
+    """Must carry its time zone. It is read back in UTC."""
+    record: bytes = field(repr=False)
+    mirror: str | None = None
+    """Shared by the games of one mirrored deal."""
+    notes: Mapping[int, bytes] = field(default_factory=dict, repr=False)
+    """What each owner's bots noted, by owner id. Only that owner may read it."""
+
+
+@dataclass(frozen=True, slots=True)
+class SeatSummary:
+    bot_id: int
+    bot_name: str
+    version_label: str
+    owner_name: str
+    side: int
+    forfeited: bool
+    stand_in_name: str | None
+    """The house bot that finished the seat."""
+
+
+@dataclass(frozen=True, slots=True)
+class GameSummary:
+    number: int
+    """Counts up in the order that games were published, whatever the wall clock did."""
+    id: str
+    ladder: str
+    ended: datetime
+    score: tuple[int, ...]
+    winner: int | None
+    reason: str
+    mirror: str | None
+    seats: tuple[SeatSummary, ...]

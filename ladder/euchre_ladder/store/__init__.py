@@ -1,0 +1,40 @@
+"""Everything that an arena keeps, in one SQL database.
+
+Calls block, and are safe from any thread and from several processes at once. A call that writes is
+one transaction, which is on disk when it returns. Any failure of the database is a StoreError.
+"""
+
+from typing import Self
+
+from euchre_ladder.store.accounts import Accounts
+from euchre_ladder.store.database import Database, StoreError, sqlite_url
+from euchre_ladder.store.games import Games
+from euchre_ladder.store.ladders import RulesChanged
+from euchre_ladder.store.migrations import migrate
+from euchre_ladder.store.standings import Standing, Standings
+
+__all__ = ["RulesChanged", "Standing", "Store", "StoreError", "sqlite_url"]
+
+
+class Store:
+    """The database at `url`, created or brought up to date as it is opened."""
+
+    def __init__(self, url: str) -> None:
+        self._database = Database(url)
+        try:
+            migrate(self._database)
+        except BaseException:
+            self.close()
+            raise
+        self.accounts = Accounts(self._database)
+        self.games = Games(self._database)
+        self.standings = Standings(self._database)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

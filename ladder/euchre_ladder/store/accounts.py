@@ -1,0 +1,166 @@
+"""Storing owners, bots and versions."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from euchre_ladder.accounts import (
+    BOT_TOKEN_PREFIX,
+    OWNER_KEY_PREFIX,
+    Bot,
+    NameTaken,
+    Owner,
+    Registration,
+    UnknownKey,
+    Version,
+    new_secret,
+    secret_hash,
+)
+from euchre_ladder.names import HOUSE, checked_label, checked_name, name_key
+from euchre_ladder.store.database import Database
+from euchre_ladder.store.encoding import to_microseconds
+from euchre_ladder.store.schema import bots, owners, versions
+
+_BOTS = select(bots.c.id, bots.c.name, owners.c.id, owners.c.name).join_from(bots, owners)
+
+
+class Accounts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def register(
+        self, bot_name: str, *, owner_key: str | None = None, owner_name: str | None = None
+    ) -> Registration:
+        """Make a bot, or give a bot that this owner already has a token in place of its old one.
+
+        Without `owner_key` this makes an owner too, named `owner_name` or else after the bot; with
+        it, `owner_name` is not used. Raises BadName, NameTaken or UnknownKey.
+        """
+        bot_name = checked_name(bot_name, "bot")
+        token = new_secret(BOT_TOKEN_PREFIX)
+        new_key = None
+        with self._database.writing() as connection:
+            owner = None if owner_key is None else _owner_for_key(connection, owner_key)
+            bot = _bot(connection, bots.c.name_key == name_key(bot_name))
+            if bot is not None and (owner is None or owner.id != bot.owner_id):
+                raise NameTaken(
+                    f"The bot name {bot.name!r} is taken: choose another, or if that bot is "
+                    "yours, register it with the owner key that made it."
+                )
+            if owner is None:
+                new_key = new_secret(OWNER_KEY_PREFIX)
+                owner_name = checked_name(owner_name or bot_name, "owner")
+                if _owner(connection, owners.c.name_key == name_key(owner_name)):
+                    raise NameTaken(
+                        f"The owner name {owner_name!r} is taken: give another owner name, or if "
+                        "that owner is you, register with your owner key."
+                    )
+                owner = _add_owner(connection, owner_name, secret_hash(new_key))
+            bot = bot or _add_bot(connection, bot_name, owner)
+            connection.execute(
+                bots.update().where(bots.c.id == bot.id).values(token_hash=secret_hash(token))
+            )
+        return Registration(bot, token, new_key)
+
+    def bot_for_token(self, token: str) -> Bot:
+        """Raises UnknownKey."""
+        token = token.strip()
+        if token.startswith(OWNER_KEY_PREFIX):
+            raise UnknownKey(
+                "That is an owner key, which manages bots but cannot play: use the bot's token, "
+                f"which starts with {BOT_TOKEN_PREFIX}."
+            )
+        with self._database.reading() as connection:
+            bot = _bot(connection, bots.c.token_hash == secret_hash(token))
+        if bot is None:
+            raise UnknownKey(
+                "This arena does not know that bot token, which may have been replaced or be for "
+                "another arena: run `euchre register NAME` to get one."
+            )
+        return bot
+
+    def owner_for_key(self, key: str) -> Owner:
+        """Raises UnknownKey."""
+        with self._database.reading() as connection:
+            return _owner_for_key(connection, key)
+
+    def bot_named(self, name: str) -> Bot | None:
+        """The bot of that name, in any case."""
+        if not name.isprintable():
+            return None
+        with self._database.reading() as connection:
+            return _bot(connection, bots.c.name_key == name_key(name))
+
+    def version(self, bot: Bot, label: str) -> Version:
+        """The bot's version of that label, made if it is new, and from now on its current one."""
+        label = checked_label(label)
+        with self._database.writing() as connection:
+            return _make_current(connection, bot, label)
+
+    def house_version(self, name: str, label: str) -> Version:
+        """As `version`, for the house bot `name` ("house:novice" or "novice"), made if new."""
+        name = f"{HOUSE}:{checked_name(name.removeprefix(f'{HOUSE}:'), 'house bot')}"
+        label = checked_label(label)
+        with self._database.writing() as connection:
+            house = _owner(connection, owners.c.name_key == HOUSE)
+            house = house or _add_owner(connection, HOUSE, key_hash=None)
+            bot = _bot(connection, bots.c.name_key == name_key(name))
+            return _make_current(connection, bot or _add_bot(connection, name, house), label)
+
+
+def _owner(connection: Connection, condition: ColumnElement[bool]) -> Owner | None:
+    row = connection.execute(select(owners.c.id, owners.c.name).where(condition)).first()
+    return None if row is None else Owner(*row)
+
+
+def _bot(connection: Connection, condition: ColumnElement[bool]) -> Bot | None:
+    row = connection.execute(_BOTS.where(condition)).first()
+    return None if row is None else Bot(*row)
+
+
+def _owner_for_key(connection: Connection, key: str) -> Owner:
+    key = key.strip()
+    if key.startswith(BOT_TOKEN_PREFIX):
+        raise UnknownKey(
+            "That is a bot token, which only plays: use your owner key, "
+            f"which starts with {OWNER_KEY_PREFIX}."
+        )
+    owner = _owner(connection, owners.c.key_hash == secret_hash(key))
+    if owner is None:
+        raise UnknownKey(
+            "This arena does not know that owner key: check that it is for this arena, "
+            "or register without it to become a new owner."
+        )
+    return owner
+
+
+def _add_owner(connection: Connection, name: str, key_hash: bytes | None) -> Owner:
+    return Owner(
+        _add(connection, owners, name=name, name_key=name_key(name), key_hash=key_hash), name
+    )
+
+
+def _add_bot(connection: Connection, name: str, owner: Owner) -> Bot:
+    bot_id = _add(connection, bots, name=name, name_key=name_key(name), owner_id=owner.id)
+    return Bot(bot_id, name, owner.id, owner.name)
+
+
+def _make_current(connection: Connection, bot: Bot, label: str) -> Version:
+    of_bot = versions.c.bot_id == bot.id
+    latest = connection.scalar(select(func.max(versions.c.recency)).where(of_bot)) or 0
+    found = connection.execute(
+        select(versions.c.id, versions.c.recency).where(of_bot, versions.c.label == label)
+    ).first()
+    if found is None:
+        version_id = _add(connection, versions, bot_id=bot.id, label=label, recency=latest + 1)
+        return Version(version_id, bot, label)
+    if found.recency != latest:
+        connection.execute(
+            versions.update().where(versions.c.id == found.id).values(recency=latest + 1)
+        )
+    return Version(found.id, bot, label)
+
+
+def _add(connection: Connection, table: Table, **values: object) -> int:
+    insert = table.insert().values(created=to_microseconds(datetime.now(UTC)), **values)
+    return int(connection.execute(insert.returning(table.c.id)).scalar_one())

@@ -1,0 +1,149 @@
+"""Connections and transactions: the one place that knows how SQLite and PostgreSQL differ."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+BUSY_SECONDS = 10.0
+"""How long a write waits for another writer before it fails."""
+
+# A record is about 1 KB. A page of the default 4 KB holds three and wastes a quarter of itself.
+_PAGE_BYTES = 16384
+_POSTGRESQL_WRITE_LOCK = int.from_bytes(b"euchre")
+
+_DAMAGED = "Restore it from a backup, or move it away to start afresh."
+_UNWRITABLE = "Check that you may write to the file and to its folder."
+_ADVICE = {
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_FULL: "Free some space on its disk.",
+    sqlite3.SQLITE_BUSY: "Close any other program that is writing to it.",
+}
+
+
+class StoreError(Exception):
+    """The database could not do what was asked."""
+
+
+def sqlite_url(path: str | os.PathLike[str]) -> str:
+    """The address of the SQLite file at `path`, good from any working directory."""
+    return URL.create("sqlite", database=str(Path(path).absolute())).render_as_string()
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        try:
+            address = make_url(url)
+        except (ArgumentError, ValueError):
+            # The text is left out of the message, since it may hold a password.
+            raise StoreError(
+                "The database address cannot be read: write sqlite:///PATH or postgresql://HOST/NAME."
+            ) from None
+        self._sqlite = address.get_backend_name() == "sqlite"
+        self.name = (address.database or ":memory:") if self._sqlite else str(address)
+        self._closed = False
+        # Threads queue here, and so wake at once; SQLite's own wait is a series of sleeps.
+        self._writer = threading.Lock()
+        try:
+            self._engine = self._sqlite_engine(address) if self._sqlite else _engine(address)
+        except (OSError, ImportError, SQLAlchemyError) as error:
+            raise self._failure(error) from error
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A connection that waits for no writer. Each statement sees the latest commit."""
+        if self._closed:
+            raise StoreError(f"The database {self.name} has been closed.")
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (SQLAlchemyError, sqlite3.Error) as error:
+            raise self._failure(error) from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A transaction with no other writer, in any process, beside it.
+
+        So what it reads stays true until it commits, and game numbers appear in order.
+        """
+        if not self._writer.acquire(timeout=BUSY_SECONDS):
+            raise StoreError(f"The database {self.name} stayed busy for {BUSY_SECONDS:g} s.")
+        try:
+            with self.reading() as connection, connection.begin():
+                if self._sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                else:
+                    connection.exec_driver_sql(
+                        f"SET LOCAL lock_timeout = {round(BUSY_SECONDS * 1000)}"
+                    )
+                    connection.exec_driver_sql(
+                        f"SELECT pg_advisory_xact_lock({_POSTGRESQL_WRITE_LOCK})"
+                    )
+                yield connection
+        finally:
+            self._writer.release()
+
+    def close(self) -> None:
+        self._closed = True
+        self._engine.dispose()
+
+    def _sqlite_engine(self, address: URL) -> Engine:
+        if self.name == ":memory:":
+            raise StoreError("A database in memory cannot be shared: give the path of a file.")
+        Path(self.name).parent.mkdir(parents=True, exist_ok=True)
+        # With no isolation level, the driver leaves it to `writing` to begin transactions.
+        engine = _engine(address, timeout=BUSY_SECONDS, isolation_level=None)
+        event.listen(engine, "connect", _prepare_sqlite)
+        return engine
+
+    def _failure(self, error: Exception) -> StoreError:
+        cause = getattr(error, "orig", None) or error
+        if isinstance(cause, OSError):
+            advice = _UNWRITABLE
+        else:
+            advice = _ADVICE.get(_sqlite_code(cause), "")
+        # Later lines are PostgreSQL's details, which can quote a row of a running game.
+        reason = str(cause).partition("\n")[0].rstrip(".")
+        return StoreError(f"Cannot use the database {self.name}: {reason}. {advice}".rstrip())
+
+
+def _engine(address: URL, **driver_options: object) -> Engine:
+    return create_engine(
+        address,
+        connect_args=driver_options,
+        # Parameters hold the secrets of running games, and exceptions end up in logs.
+        hide_parameters=True,
+        # The callers' threads bound the number of connections.
+        max_overflow=-1,
+        pool_pre_ping=address.get_backend_name() != "sqlite",
+    )
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
+    connection.execute("PRAGMA foreign_keys = ON")
+    # SQLite does not wait by itself when two processes turn a new file to WAL at once.
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            if _sqlite_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+def _sqlite_code(error: BaseException) -> int:
+    """The primary result code, which is the low byte of the extended one; 0 if not SQLite's."""
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

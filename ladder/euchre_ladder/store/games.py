@@ -1,0 +1,134 @@
+"""Storing games and reading them back."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from sqlalchemy import func, select
+
+from euchre_ladder.games import GameSummary, StoredGame
+from euchre_ladder.results import Result, Seat
+from euchre_ladder.store.database import Database
+from euchre_ladder.store.encoding import unpack
+from euchre_ladder.store.ladders import bind_rules, ladder_ids
+from euchre_ladder.store.listing import newest_numbers, summaries
+from euchre_ladder.store.publishing import begin, left_running, publish
+from euchre_ladder.store.schema import games, notes, records, seats
+
+MAX_LISTED = 10_000
+"""The most games that one call lists; `before` reaches the rest."""
+
+_RESULTS_A_READ = 5_000
+_LARGEST_NUMBER = 2**63 - 1
+
+
+class Games:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def bind_ladder(self, name: str, rules: str) -> None:
+        """Remember the ladder's rules. Raises RulesChanged if it has games under other ones."""
+        with self._database.writing() as connection:
+            bind_rules(connection, name, rules)
+
+    def write(self, begun: Sequence[StoredGame], finished: Sequence[StoredGame]) -> None:
+        """Store a batch, all or nothing. A game that is published already stays as it is.
+
+        A `begun` game is given as it should read if it never finishes. Nothing shows it until it
+        is among the `finished`, or `void_running` publishes it.
+        """
+        with self._database.writing() as connection:
+            publish(connection, finished)
+            begin(connection, begun)
+
+    def void_running(self) -> list[StoredGame]:
+        """Publish as void every game that began and never finished, and return them."""
+        with self._database.writing() as connection:
+            left = left_running(connection)
+            publish(connection, left)
+        return left
+
+    def get(self, id: str) -> GameSummary | None:
+        if not id.isprintable():
+            return None
+        with self._database.reading() as connection:
+            return next(iter(summaries(connection, games.c.id == id)), None)
+
+    def record(self, id: str, owner_id: int | None = None) -> tuple[bytes, bytes] | None:
+        """A game's record and that owner's notes (or b""); None if it is unknown or pruned."""
+        if not id.isprintable():
+            return None
+        owners_notes = (notes.c.game == games.c.number) & (notes.c.owner_id == owner_id)
+        query = (
+            select(records.c.packed, notes.c.packed)
+            .join_from(games, records)
+            .outerjoin(notes, owners_notes)
+            .where(games.c.id == id)
+        )
+        with self._database.reading() as connection:
+            row = connection.execute(query).first()
+        if row is None:
+            return None
+        record, note = row
+        return unpack(record, id), b"" if note is None else unpack(note, id)
+
+    def newest(self, ladder: str) -> int:
+        """The number of the ladder's newest game, void or not; 0 if it has none."""
+        with self._database.reading() as connection:
+            on_ladder = games.c.ladder_id == ladder_ids(connection).get(ladder)
+            return connection.scalar(select(func.max(games.c.number)).where(on_ladder)) or 0
+
+    def results(self, ladder: str, through: int | None = None) -> Iterator[Result]:
+        """The ladder's games that are not void, oldest first, up to the number `through`.
+
+        That defaults to the newest game when reading starts. No connection is held between
+        reads, so a slow consumer holds up nothing.
+        """
+        last = self.newest(ladder) if through is None else through
+        with self._database.reading() as connection:
+            ladder_id = ladder_ids(connection).get(ladder)
+        rated = (
+            select(games.c.number, games.c.winner, games.c.mirror)
+            .where(games.c.ladder_id == ladder_id, games.c.number <= last)
+            .where(games.c.winner.is_not(None))
+            .order_by(games.c.number)
+            .limit(_RESULTS_A_READ)
+        )
+        seating = (
+            select(seats.c.game, *(seats.c[field] for field in Seat._fields))
+            .where(seats.c.ladder_id == ladder_id)
+            .order_by(seats.c.game, seats.c.seat)
+        )
+        # A million games hold few different seats, so they share them.
+        shared_seat = cache(Seat)
+        after = 0
+        while True:
+            seated = defaultdict(list)
+            with self._database.reading() as connection:
+                rows = connection.execute(rated.where(games.c.number > after)).all()
+                if not rows:
+                    return
+                after = rows[-1].number
+                query = seating.where(seats.c.game.between(rows[0].number, after))
+                for number, version, side, forfeited, stand_in in connection.execute(query).all():
+                    seated[number].append(shared_seat(version, side, forfeited, stand_in))
+            for number, winner, mirror in rows:
+                yield Result(tuple(seated[number]), winner, mirror)
+
+    # Last, because from here on its name hides the built-in from annotations.
+    def list(
+        self,
+        *,
+        ladder: str | None = None,
+        bot_id: int | None = None,
+        before: int | None = None,
+        limit: int,
+    ) -> list[GameSummary]:
+        """Games, newest first. For the next page, give the last one's `number` as `before`."""
+        limit = max(0, min(limit, MAX_LISTED))
+        if before is not None:
+            before = max(0, min(before, _LARGEST_NUMBER))
+        with self._database.reading() as connection:
+            wanted = [id for name, id in ladder_ids(connection).items() if ladder in (None, name)]
+            numbers = newest_numbers(connection, wanted, bot_id, before, limit)
+            return summaries(connection, games.c.number.in_(numbers))

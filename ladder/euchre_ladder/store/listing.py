@@ -1,0 +1,83 @@
+"""Finding published games, and summarising them with the names of who played."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from euchre_ladder.games import GameSummary, SeatSummary
+from euchre_ladder.store.encoding import from_microseconds
+from euchre_ladder.store.schema import bots, games, ladders, owners, seats, versions
+
+_stand_in_versions = versions.alias("stand_in_versions")
+_stand_ins = bots.alias("stand_ins")
+
+_GAMES = select(games, ladders.c.name).join_from(games, ladders).order_by(games.c.number.desc())
+_SEATS = (
+    select(
+        seats.c.game,
+        bots.c.id,
+        bots.c.name,
+        versions.c.label,
+        owners.c.name,
+        seats.c.side,
+        seats.c.forfeited,
+        _stand_ins.c.name,
+    )
+    .select_from(seats)
+    .join(versions, versions.c.id == seats.c.version_id)
+    .join(bots, bots.c.id == versions.c.bot_id)
+    .join(owners, owners.c.id == bots.c.owner_id)
+    .outerjoin(_stand_in_versions, _stand_in_versions.c.id == seats.c.stand_in_id)
+    .outerjoin(_stand_ins, _stand_ins.c.id == _stand_in_versions.c.bot_id)
+    .order_by(seats.c.game, seats.c.seat)
+)
+
+
+def newest_numbers(
+    connection: Connection,
+    ladder_ids: Collection[int],
+    bot_id: int | None,
+    before: int | None,
+    limit: int,
+) -> list[int]:
+    """The numbers of the newest games that match, newest first.
+
+    Each ladder is asked in turn, so that every query reads one short run of an index.
+    """
+    if bot_id is None:
+        table, number = games, games.c.number
+        query = select(number)
+    else:
+        table, number = seats, seats.c.game
+        query = select(number).distinct().where(seats.c.bot_id == bot_id)
+    if before is not None:
+        query = query.where(number < before)
+    query = query.order_by(number.desc()).limit(limit)
+    numbers: list[int] = []
+    for ladder_id in ladder_ids:
+        numbers += connection.scalars(query.where(table.c.ladder_id == ladder_id))
+    return sorted(numbers, reverse=True)[:limit]
+
+
+def summaries(connection: Connection, condition: ColumnElement[bool]) -> list[GameSummary]:
+    """The games that meet the condition, newest first."""
+    rows = connection.execute(_GAMES.where(condition)).all()
+    seated = defaultdict(list)
+    query = _SEATS.where(seats.c.game.in_([row.number for row in rows]))
+    for number, *seat in connection.execute(query):
+        seated[number].append(SeatSummary(*seat))
+    return [
+        GameSummary(
+            number=row.number,
+            id=row.id,
+            ladder=row.name,
+            ended=from_microseconds(row.ended),
+            score=tuple(map(int, row.score.split())),
+            winner=row.winner,
+            reason=row.reason,
+            mirror=row.mirror,
+            seats=tuple(seated[row.number]),
+        )
+        for row in rows
+    ]

@@ -1,0 +1,112 @@
+"""Writing games: those that have begun out of sight, and those that have ended for all to read."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection, Table, bindparam, func, select
+
+from euchre_ladder.games import StoredGame
+from euchre_ladder.store.encoding import pack, to_microseconds
+from euchre_ladder.store.ladders import ensure_ladder
+from euchre_ladder.store.running import running_row, void_game
+from euchre_ladder.store.schema import (
+    games,
+    ladders,
+    notes,
+    records,
+    running_games,
+    seats,
+    versions,
+)
+
+# Well inside every database's limit on the parameters of one statement.
+_IDS_A_STATEMENT = 500
+
+_NEWEST = select(func.coalesce(func.max(games.c.number), 0))
+_END_RUNNING = running_games.delete().where(running_games.c.id == bindparam("game_id"))
+_ADD_SEAT = seats.insert().values(
+    bot_id=select(versions.c.bot_id)
+    .where(versions.c.id == bindparam("version_id"))
+    .scalar_subquery(),
+    version_id=bindparam("version_id"),
+)
+
+
+def begin(connection: Connection, begun: Sequence[StoredGame]) -> None:
+    """Note as running those games that are neither running nor published already."""
+    new = _absent_from(connection, running_games, _absent_from(connection, games, begun))
+    if new:
+        ladder_ids = _ladder_ids(connection, new)
+        rows = [running_row(game, ladder_ids[game.ladder]) for game in new]
+        connection.execute(running_games.insert(), rows)
+
+
+def publish(connection: Connection, finished: Sequence[StoredGame]) -> None:
+    """Number and store those games that are not published already."""
+    if finished:
+        connection.execute(_END_RUNNING, [{"game_id": game.id} for game in finished])
+    new = _absent_from(connection, games, finished)
+    if not new:
+        return
+    ladder_ids = _ladder_ids(connection, new)
+    numbered = list(enumerate(new, start=connection.execute(_NEWEST).scalar_one() + 1))
+    game_rows = [
+        {
+            "number": number,
+            "id": game.id,
+            "ladder_id": ladder_ids[game.ladder],
+            "ended": to_microseconds(game.ended),
+            "score": " ".join(map(str, game.score)),
+            "winner": game.winner,
+            "reason": game.reason,
+            "mirror": game.mirror,
+        }
+        for number, game in numbered
+    ]
+    seat_rows = [
+        {"game": number, "seat": place, "ladder_id": ladder_ids[game.ladder], **seat._asdict()}
+        for number, game in numbered
+        for place, seat in enumerate(game.seats)
+    ]
+    record_rows = [{"game": number, "packed": pack(game.record)} for number, game in numbered]
+    note_rows = [
+        {"game": number, "owner_id": owner_id, "packed": pack(note)}
+        for number, game in numbered
+        for owner_id, note in game.notes.items()
+        if note
+    ]
+    connection.execute(games.insert(), game_rows)
+    connection.execute(_ADD_SEAT, seat_rows)
+    connection.execute(records.insert(), record_rows)
+    if note_rows:
+        connection.execute(notes.insert(), note_rows)
+
+
+def left_running(connection: Connection) -> list[StoredGame]:
+    """Every running game as a void one, oldest first."""
+    query = select(running_games, ladders.c.name).join_from(running_games, ladders)
+    left = [void_game(row, row["name"]) for row in connection.execute(query).mappings()]
+    return sorted(left, key=lambda game: (game.ended, game.id))
+
+
+def _absent_from(
+    connection: Connection, table: Table, batch: Sequence[StoredGame]
+) -> list[StoredGame]:
+    """The games of the batch that the table lacks, each once."""
+    seen: set[str] = set()
+    for ids in _id_chunks(batch):
+        seen.update(connection.scalars(select(table.c.id).where(table.c.id.in_(ids))))
+    absent = []
+    for game in batch:
+        if game.id not in seen:
+            seen.add(game.id)
+            absent.append(game)
+    return absent
+
+
+def _id_chunks(batch: Sequence[StoredGame]) -> Iterator[list[str]]:
+    for start in range(0, len(batch), _IDS_A_STATEMENT):
+        yield [game.id for game in batch[start : start + _IDS_A_STATEMENT]]
+
+
+def _ladder_ids(connection: Connection, batch: Sequence[StoredGame]) -> dict[str, int]:
+    return {name: ensure_ladder(connection, name) for name in {game.ladder for game in batch}}

@@ -1,0 +1,140 @@
+"""The tables as they are today. A change here needs a migration."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+# A later migration can only alter a constraint that has a name.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+# In SQLite only a key declared INTEGER is the row's own id, and so needs no index beside it.
+_GameNumber = BigInteger().with_variant(Integer(), "sqlite")
+
+owners = Table(
+    "owners",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("name_key", Text, nullable=False, unique=True),
+    Column("key_hash", LargeBinary, unique=True),
+    Column("created", BigInteger, nullable=False),
+)
+
+bots = Table(
+    "bots",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner_id", Integer, ForeignKey("owners.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("name_key", Text, nullable=False, unique=True),
+    Column("token_hash", LargeBinary, unique=True),
+    Column("created", BigInteger, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("bot_id", Integer, ForeignKey("bots.id"), nullable=False),
+    Column("label", Text, nullable=False),
+    # Orders a bot's versions by when each was last current: the highest is current now.
+    Column("recency", Integer, nullable=False),
+    Column("created", BigInteger, nullable=False),
+    UniqueConstraint("bot_id", "label"),
+)
+
+ladders = Table(
+    "ladders",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("rules", Text),
+    Column("rated_through", BigInteger, nullable=False),
+)
+
+games = Table(
+    "games",
+    metadata,
+    Column("number", _GameNumber, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False, unique=True),
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), nullable=False),
+    Column("ended", BigInteger, nullable=False),
+    # Points by side, as "10 7".
+    Column("score", Text, nullable=False),
+    Column("winner", SmallInteger),
+    Column("reason", Text, nullable=False),
+    Column("mirror", Text),
+    Index(None, "ladder_id", "number"),
+)
+
+seats = Table(
+    "seats",
+    metadata,
+    Column("game", _GameNumber, ForeignKey("games.number"), primary_key=True),
+    Column("seat", SmallInteger, primary_key=True),
+    Column("version_id", Integer, ForeignKey("versions.id"), nullable=False),
+    Column("side", SmallInteger, nullable=False),
+    Column("forfeited", Boolean, nullable=False),
+    Column("stand_in_id", Integer, ForeignKey("versions.id")),
+    # Copied from the version and the game, so that one index lists a bot's games.
+    Column("bot_id", Integer, ForeignKey("bots.id"), nullable=False),
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), nullable=False),
+    Index(None, "bot_id", "ladder_id", "game"),
+    sqlite_with_rowid=False,
+)
+
+records = Table(
+    "records",
+    metadata,
+    Column("game", _GameNumber, ForeignKey("games.number"), primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("game", _GameNumber, ForeignKey("games.number"), primary_key=True),
+    Column("owner_id", Integer, ForeignKey("owners.id"), primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+# Each row is a whole game as it is to be published should it never finish.
+running_games = Table(
+    "running_games",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), nullable=False),
+    Column("details", Text, nullable=False),
+    Column("record", LargeBinary, nullable=False),
+)
+
+ratings = Table(
+    "ratings",
+    metadata,
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), primary_key=True),
+    Column("version_id", Integer, ForeignKey("versions.id"), primary_key=True),
+    Column("elo", Double, nullable=False),
+    Column("low", Double, nullable=False),
+    Column("high", Double, nullable=False),
+    Column("games", Integer, nullable=False),
+    Column("wins", Integer, nullable=False),
+)
