@@ -1,0 +1,63 @@
+"""Opens a gRPC channel to an arena's address, in any of its three forms."""
+
+import ipaddress
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import grpc
+
+DEFAULT_SERVER = "127.0.0.1:50051"
+_OPTIONS = [
+    # Notice an arena that froze, or a network that went away, within half a minute.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # Otherwise a new channel inherits an old one's back-off, which grows to two minutes.
+    ("grpc.use_local_subchannel_pool", 1),
+]
+
+
+class AddressError(ValueError):
+    """An address, or the certificate to go with it, that cannot be used."""
+
+
+def open_channel(server: str) -> grpc.Channel:
+    """Dial `host:port`, `grpcs://host:port` (trusting EUCHRE_CA, if set) or `unix:path`."""
+    server = server.strip()
+    if server.startswith("unix:"):
+        return grpc.insecure_channel(server, _OPTIONS)
+    target = server.removeprefix("grpcs://").removesuffix("/")
+    # A proxy named in the environment would otherwise capture loopback too.
+    options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not _is_loopback(_host(target, server))))]
+    if not server.startswith("grpcs://"):
+        return grpc.insecure_channel(target, options)
+    return grpc.secure_channel(target, grpc.ssl_channel_credentials(_trusted()), options)
+
+
+def _host(target: str, server: str) -> str:
+    try:
+        parts = urlsplit(f"//{target}")
+        if parts.hostname and parts.port and parts.netloc == target:
+            return parts.hostname
+    except ValueError:
+        pass
+    raise AddressError(
+        f"{server!r} is not an arena's address: write host:port, grpcs://host:port or unix:path"
+    )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _trusted() -> bytes | None:
+    path = os.environ.get("EUCHRE_CA")
+    try:
+        return Path(path).read_bytes() if path else None
+    except OSError as error:
+        raise AddressError(f"cannot read EUCHRE_CA, {path}: {error.strerror}") from None

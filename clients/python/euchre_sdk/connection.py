@@ -1,0 +1,153 @@
+"""Keeps a bot connected to the arbiter until it leaves."""
+
+import os
+import random
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from queue import SimpleQueue
+from typing import NoReturn
+
+import grpc
+
+from euchre_arena.v1 import arbiter_pb2, arbiter_pb2_grpc
+from euchre_sdk.bot import Bot, Decide
+from euchre_sdk.channel import DEFAULT_SERVER, AddressError, open_channel
+from euchre_sdk.session import Session
+
+# Statuses that tell of the network or the arena, and not of something that the author must mend.
+_PASSING = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+}
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 3.0
+# Quick answers share a message, but none waits longer than this for the next to be made.
+_LONGEST_BATCH = 0.002
+
+
+def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[str] = ()) -> None:
+    """Play until Ctrl-C, or until a local match is over.
+
+    `bot` is a function from a Turn to an Action, or a subclass of Bot. It is only ever called from
+    this thread. `rule_sets` names those that it can play; the default is any rules. The arena, the
+    token, the ladder and the version come from the EUCHRE_* environment variables.
+    """
+    if not callable(bot):
+        raise TypeError(f"run() takes a function, or a Bot class (not an object), but got {bot!r}")
+    token = os.environ.get("EUCHRE_TOKEN", "").strip()
+    if not token:
+        _fail("EUCHRE_TOKEN is not set. Start this bot with `euchre connect` or `euchre match`.")
+    if not (token.isascii() and token.isprintable()):
+        _fail("EUCHRE_TOKEN has characters that no token has. Copy it again.")
+    hello = arbiter_pb2.Hello(
+        ladder=os.environ.get("EUCHRE_LADDER", ""),
+        version=os.environ.get("EUCHRE_VERSION", ""),
+        rule_sets=[rule_sets] if isinstance(rule_sets, str) else rule_sets,
+        max_tables=max_tables,
+    )
+    session = Session(bot, _say)
+    connection = _Connection(os.environ.get("EUCHRE_SERVER") or DEFAULT_SERVER, token, session)
+    with _leaving_on_signals(connection):
+        try:
+            connection.keep_playing(hello)
+        except AddressError as error:
+            _fail(str(error))
+    if session.welcome and session.welcome.ladder:
+        _say(f"Left after {session.played} games, of which it won {session.won}.")
+
+
+class _Connection:
+    def __init__(self, server: str, token: str, session: Session) -> None:
+        self._server = server
+        self._token = token
+        self._session = session
+        self._requests: SimpleQueue[arbiter_pb2.PlayRequest | None] = SimpleQueue()
+        self._heard = False
+        self._leaving = False
+
+    def leave(self) -> None:
+        """Finish the running games and stop. Asked twice, stop at once."""
+        if self._leaving:
+            raise SystemExit(128 + signal.SIGINT)
+        self._leaving = True
+        self._requests.put(arbiter_pb2.PlayRequest(leave=True))
+        if self._session.open_games:
+            # Not print(): a signal can arrive in the middle of one.
+            os.write(2, b"Finishing the running games. Ctrl-C again forfeits them.\n")
+
+    def keep_playing(self, hello: arbiter_pb2.Hello) -> None:
+        lost_at: float | None = None
+        pause = _FIRST_PAUSE
+        while not self._leaving or self._session.open_games:
+            try:
+                self._play(hello)
+                return
+            except grpc.RpcError as error:
+                if error.code() not in _PASSING:
+                    _fail(f"The arena ended the connection: {error.details()}")
+                if lost_at is None or self._heard:
+                    lost_at, pause = time.monotonic(), _FIRST_PAUSE
+                    lost = "Lost" if self._heard else "Cannot reach"
+                    _say(f"{lost} the arena at {self._server}: {error.details()}. Trying again.")
+            patience = self._session.welcome.give_up_after_ms if self._session.welcome else 0
+            if patience and time.monotonic() - lost_at > patience / 1000:
+                _fail("The arbiter is gone.")
+            # Spread out, so that a restarted arena is not met by every bot at once.
+            time.sleep(pause * (0.5 + random.SystemRandom().random() / 2))
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _play(self, hello: arbiter_pb2.Hello) -> None:
+        self._heard = False
+        hello.open_games[:] = self._session.open_games
+        # A fresh queue, as open turns are sent again. It has the hello before `leave` can see it.
+        requests: SimpleQueue[arbiter_pb2.PlayRequest | None] = SimpleQueue()
+        requests.put(arbiter_pb2.PlayRequest(hello=hello, leave=self._leaving))
+        self._requests = requests
+        with open_channel(self._server) as channel:
+            responses = arbiter_pb2_grpc.ArbiterServiceStub(channel).Play(
+                iter(requests.get, None), metadata=(("authorization", f"Bearer {self._token}"),)
+            )
+            try:
+                for response in responses:
+                    self._heard = True
+                    self._answer(response)
+            finally:
+                requests.put(None)
+
+    def _answer(self, response: arbiter_pb2.PlayResponse) -> None:
+        decisions = []
+        began = time.monotonic()
+        for event in response.events:
+            if (decision := self._session.handle(event)) is not None:
+                decisions.append(decision)
+            if decisions and time.monotonic() - began > _LONGEST_BATCH:
+                self._requests.put(arbiter_pb2.PlayRequest(decisions=decisions))
+                decisions, began = [], time.monotonic()
+        if decisions:
+            self._requests.put(arbiter_pb2.PlayRequest(decisions=decisions))
+
+
+@contextmanager
+def _leaving_on_signals(connection: _Connection) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    before = {number: signal.signal(number, lambda *_: connection.leave()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _fail(text: str) -> NoReturn:
+    raise SystemExit(text) from None

@@ -1,0 +1,164 @@
+"""A bot's side of the protocol, with no I/O: events go in and decisions come out."""
+
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from euchre_arena.v1 import arbiter_pb2, game_pb2
+from euchre_engine.actions import Action
+from euchre_engine.rules import RulesError
+from euchre_sdk import messages
+from euchre_sdk.bot import Bot, Decide
+from euchre_sdk.turn import Turn
+
+_Event = TypeVar("_Event")
+_Value = TypeVar("_Value")
+# What the readers in `messages` raise for a card, phase or rule that is newer than this SDK.
+_TOO_NEW = (KeyError, IndexError, RulesError)
+
+
+class Session:
+    """Outlives connections, so that a game's Bot object survives a reconnect."""
+
+    def __init__(self, bot: Decide | type[Bot], say: Callable[[str], None]) -> None:
+        self._bot = bot
+        self._say = say
+        self._games: dict[str, Bot | None] = {}
+        self._exceptions: Counter[str] = Counter()
+        self.welcome: arbiter_pb2.Welcome | None = None
+        self.played = 0
+        self.won = 0
+
+    @property
+    def open_games(self) -> list[str]:
+        return list(self._games)
+
+    def handle(self, event: arbiter_pb2.Event) -> arbiter_pb2.Decision | None:
+        """Act on an event, and give the answer if it is a turn. Unknown events are skipped."""
+        match event.WhichOneof("event"):
+            case "turn":
+                return self._answer(event.turn)
+            case "hand_ended":
+                if bot := self._games.get(event.hand_ended.game_id):
+                    self._tell(bot.hand_ended, messages.read_hand_ended, event.hand_ended)
+            case "game_started":
+                self._start(event.game_started)
+            case "game_ended":
+                self._end(event.game_ended)
+            case "fault":
+                self._say(_describe(event.fault))
+            case "notice":
+                self._say(f"Notice: {event.notice.text}")
+            case "welcome":
+                self._greet(event.welcome)
+        return None
+
+    def _greet(self, welcome: arbiter_pb2.Welcome) -> None:
+        if self.welcome:
+            self._say("Connected again.")
+        elif welcome.ladder:
+            self._say(
+                f"{welcome.name} (version {welcome.version}) is playing on the {welcome.ladder} "
+                "ladder. Ctrl-C leaves after the running games."
+            )
+        self.welcome = welcome
+
+    def _start(self, started: arbiter_pb2.GameStarted) -> None:
+        if started.game_id in self._games:
+            return
+        self._games[started.game_id] = None
+        if isinstance(self._bot, type):
+            try:
+                bot = self._games[started.game_id] = self._bot()
+            except Exception as error:
+                self._show(error)
+            else:
+                self._tell(bot.game_started, messages.read_game_started, started)
+
+    def _end(self, ended: arbiter_pb2.GameEnded) -> None:
+        if ended.result.ending == game_pb2.ENDING_VOID:
+            self._say(f"Game {ended.game_id} is void: {ended.result.reason}")
+        else:
+            self.played += 1
+            self.won += ended.won
+        if bot := self._games.pop(ended.game_id, None):
+            self._tell(bot.game_ended, messages.read_game_ended, ended)
+
+    def _answer(self, message: arbiter_pb2.Turn) -> arbiter_pb2.Decision:
+        try:
+            turn = messages.read_turn(message)
+        except _TOO_NEW:
+            self._say_rarely("A turn is newer than this SDK, so it takes the first legal action.")
+            return arbiter_pb2.Decision(turn_id=message.id, action=message.legal_actions[0])
+        offered = turn.legal_actions
+        try:
+            action = self._decide(turn)
+            # The offered message goes back as it came, with any fields that are unknown here.
+            sent = (
+                message.legal_actions[offered.index(action)]
+                if action in offered
+                else messages.action_message(action)
+            )
+            return arbiter_pb2.Decision(turn_id=message.id, action=sent, note=self._note(turn))
+        except Exception as error:
+            # An answer without an action is a fault. A crash must not pass for a choice.
+            self._show(error)
+            return arbiter_pb2.Decision(turn_id=message.id)
+
+    def _decide(self, turn: Turn) -> Action:
+        if not isinstance(self._bot, type):
+            action = self._bot(turn)
+        elif bot := self._games.get(turn.game_id):
+            action = bot.decide(turn)
+        else:
+            raise RuntimeError(f"{self._bot.__name__}() failed, so this game has no bot")
+        if not isinstance(action, Action):
+            raise TypeError(
+                f"the bot returned {action!r}, which is not an action; "
+                f"return one of turn.legal_actions, such as {turn.legal_actions[0]!r}"
+            )
+        return action
+
+    def _note(self, turn: Turn) -> str:
+        if not turn.note or not self.welcome:
+            return ""
+        note = str(turn.note)[: self.welcome.limits.note_characters]
+        return note.encode(errors="replace").decode()
+
+    def _tell(
+        self, hook: Callable[[_Value], None], read: Callable[[_Event], _Value], event: _Event
+    ) -> None:
+        try:
+            value = read(event)
+        except _TOO_NEW:
+            return
+        try:
+            hook(value)
+        except Exception as error:
+            self._show(error)
+
+    def _show(self, error: Exception) -> None:
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [
+            frame for frame in report.stack if Path(frame.filename) != Path(__file__)
+        ]
+        where = "".join(report.stack.format())
+        self._say_rarely("".join(report.format()).rstrip(), key=f"{type(error)}{where}")
+
+    def _say_rarely(self, text: str, key: str = "") -> None:
+        """Say something the 1st, 10th, 100th time, so that one bug does not bury the next."""
+        self._exceptions[key or text] += 1
+        count = self._exceptions[key or text]
+        if str(count).rstrip("0") == "1":
+            self._say(text if count == 1 else f"{text}\n(That has now happened {count} times.)")
+
+
+def _describe(fault: arbiter_pb2.Fault) -> str:
+    then = (
+        "The game is forfeited."
+        if fault.forfeited
+        else f"The arbiter chose to {messages.read_action(fault.played)}."
+    )
+    return f"Fault {fault.count} in game {fault.game_id}: {fault.reason}. {then}"

@@ -1,0 +1,216 @@
+"""One hand as the whole table sees it: a state machine over calls and plays.
+
+It holds nobody's cards, so it also follows records in which some cards are unknown.
+
+    FIRST_ROUND --all pass--> SECOND_ROUND --all pass--> OVER (thrown in)
+        | order up                | name trump
+        v                         v
+     DISCARD ---------------> DEFENCE --> PLAY --five tricks--> OVER
+
+DISCARD is skipped if the dealer sits out, and DEFENCE unless a lone maker may be met alone.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from euchre_engine.actions import (
+    DISCARDS,
+    PASS,
+    PLAYS,
+    Action,
+    DefendAlone,
+    Discard,
+    NameTrump,
+    OrderUp,
+    Play,
+)
+from euchre_engine.cards import Card, Suit
+from euchre_engine.rules import HAND_SIZE, MOST_THROWN_IN, LonerLead, Rules
+from euchre_engine.scoring import hand_points
+from euchre_engine.trick import PLAYED, PlayedCard, Trick, winning
+from euchre_engine.trump import SUIT_UNDER
+
+
+class Phase(IntEnum):
+    FIRST_ROUND = 1
+    SECOND_ROUND = 2
+    DISCARD = 3
+    DEFENCE = 4
+    PLAY = 5
+    OVER = 6
+
+
+class Call(NamedTuple):
+    """Something said aloud: a pass, an order up, a named suit or a lone defence."""
+
+    seat: int
+    action: Action
+
+
+# Reading a member off an enum class is slow, and these are read on every move.
+_FIRST_ROUND, _SECOND_ROUND, _DISCARD, _DEFENCE, _PLAY, _OVER = Phase
+_ORDER_UP, _ORDER_UP_ALONE, _DEFEND_ALONE = OrderUp(), OrderUp(alone=True), DefendAlone()
+# _NAMINGS[the suit turned down, whether one may go alone]
+_NAMINGS = {
+    (down, loners): [
+        NameTrump(suit, alone)
+        for suit in Suit
+        if suit is not down
+        for alone in ((False, True) if loners else (False,))
+    ]
+    for down in Suit
+    for loners in (False, True)
+}
+
+
+class Hand:
+    """The public state of a hand. `thrown_in` counts the hands thrown in just before it."""
+
+    def __init__(self, rules: Rules, dealer: int, upcard: Card, thrown_in: int = 0) -> None:
+        self.rules = rules
+        self.dealer = dealer
+        self.upcard = upcard
+        self.thrown_in = thrown_in
+        self.phase = _FIRST_ROUND
+        self.to_act = rules.left_of(dealer)
+        self.calls: list[Call] = []
+        self.trump: Suit | None = None
+        self.maker: int | None = None
+        self.alone = False
+        self.lone_defender: int | None = None
+        self.sitting_out: tuple[int, ...] = ()
+        self.tricks: list[Trick] = []
+        self.trick: list[PlayedCard] = []
+        # By side, once the hand is over.
+        self.points: tuple[int, ...] = ()
+        self._next_in_play = [*range(1, rules.players), 0]
+        self._in_play = rules.players
+
+    @property
+    def over(self) -> bool:
+        return self.phase is _OVER
+
+    @property
+    def dealer_stuck(self) -> bool:
+        return self.rules.stick_the_dealer or self.thrown_in >= MOST_THROWN_IN
+
+    @property
+    def makers_tricks(self) -> int:
+        if self.maker is None:
+            return 0
+        sides = self.rules.sides
+        return [trick.winner % sides for trick in self.tricks].count(self.maker % sides)
+
+    def legal_actions(self, held: Sequence[Card]) -> list[Action]:
+        """What the seat to act may do if it holds these cards: pass first, cards as given."""
+        phase, rules = self.phase, self.rules
+        if phase is _PLAY:
+            if self.trick and self.trump:
+                suits = SUIT_UNDER[self.trump]
+                led = suits[self.trick[0].card]
+                following: list[Action] = [PLAYS[card] for card in held if suits[card] is led]
+                if following:
+                    return following
+            return [PLAYS[card] for card in held]
+        if phase is _FIRST_ROUND:
+            if not rules.partnerships:
+                return [PASS, _ORDER_UP]
+            if rules.canadian_loner and self.to_act == rules.partner_of(self.dealer):
+                return [PASS, _ORDER_UP_ALONE]
+            return [PASS, _ORDER_UP, _ORDER_UP_ALONE]
+        if phase is _SECOND_ROUND:
+            namings = _NAMINGS[self.upcard.suit, rules.partnerships]
+            stuck = self.to_act == self.dealer and self.dealer_stuck
+            return [*namings] if stuck else [PASS, *namings]
+        if phase is _DISCARD:
+            return [DISCARDS[c] for c in held if rules.discard_upcard or c is not self.upcard]
+        return [PASS, _DEFEND_ALONE] if phase is _DEFENCE else []
+
+    def push(self, action: Action) -> None:
+        """Make a move that is known to be legal."""
+        if type(action) is Play:
+            self.play(action.card)
+        elif type(action) is Discard:
+            self._open_defence()
+        else:
+            self.calls.append(Call(self.to_act, action))
+            if type(action) is OrderUp:
+                self._make_trump(self.upcard.suit, action.alone)
+            elif type(action) is NameTrump:
+                self._make_trump(action.suit, action.alone)
+            elif action is _DEFEND_ALONE:
+                self.lone_defender = self.to_act
+                self._send_out_partner()
+                self._open_play()
+            else:
+                self._pass()
+
+    def play(self, card: Card) -> None:
+        """Play a card that is known to be legal."""
+        trick = self.trick
+        trick.append(PLAYED[self.to_act][card])
+        if len(trick) < self._in_play:
+            self.to_act = self._next_in_play[self.to_act]
+            return
+        assert self.trump is not None and self.maker is not None
+        self.to_act = winning(trick, self.trump).seat
+        self.tricks.append(Trick(tuple(trick), self.to_act))
+        self.trick = []
+        if len(self.tricks) == HAND_SIZE:
+            self.phase = _OVER
+            self.points = hand_points(
+                self.rules,
+                self.maker,
+                self.makers_tricks,
+                alone=self.alone,
+                defended_alone=self.lone_defender is not None,
+            )
+
+    def _pass(self) -> None:
+        seat = self.to_act
+        if self.phase is _DEFENCE:
+            if seat == self._first_defender():
+                self.to_act = (seat + 2) % 4
+            else:
+                self._open_play()
+            return
+        self.to_act = self._next_in_play[seat]
+        if seat == self.dealer and self.phase is _FIRST_ROUND:
+            self.phase = _SECOND_ROUND
+        elif seat == self.dealer:
+            self.phase = _OVER
+            self.points = (0,) * self.rules.sides
+
+    def _make_trump(self, suit: Suit, alone: bool) -> None:
+        self.trump, self.maker, self.alone = suit, self.to_act, alone
+        if alone:
+            self._send_out_partner()
+        if self.phase is _FIRST_ROUND and self.dealer not in self.sitting_out:
+            self.phase, self.to_act = _DISCARD, self.dealer
+        else:
+            self._open_defence()
+
+    def _send_out_partner(self) -> None:
+        partner = (self.to_act + 2) % 4
+        self.sitting_out += (partner,)
+        self._in_play -= 1
+        beyond = self._next_in_play[partner]
+        self._next_in_play = [beyond if seat == partner else seat for seat in self._next_in_play]
+
+    def _first_defender(self) -> int:
+        assert self.maker is not None
+        eldest = self.rules.left_of(self.dealer)
+        return eldest if eldest % 2 != self.maker % 2 else self.rules.left_of(eldest)
+
+    def _open_defence(self) -> None:
+        if self.alone and self.rules.defend_alone:
+            self.phase, self.to_act = _DEFENCE, self._first_defender()
+        else:
+            self._open_play()
+
+    def _open_play(self) -> None:
+        assert self.maker is not None
+        from_loner = self.alone and self.rules.loner_lead is LonerLead.LEFT_OF_LONER
+        self.phase = _PLAY
+        self.to_act = self._next_in_play[self.maker if from_loner else self.dealer]
