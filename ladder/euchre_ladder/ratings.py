@@ -8,8 +8,9 @@ import itertools
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from euchre_ladder.results import Rating, Result, Seat
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Flags = NDArray[np.bool_]
+_Scalar = TypeVar("_Scalar", bound=np.generic)
 
 ANCHOR_ELO = 1000.0
 
@@ -26,7 +28,8 @@ _ELO = 400 / math.log(10)
 _Z95 = 1.959964
 _MOST_SIDES = 3
 _PRIOR_PRECISION = (_ELO / 400) ** 2  # A standard deviation of 400 Elo.
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-3  # On the last Newton step, which leaves an error of about its square.
+_ROUGH_TOLERANCE = 0.2
 _MOST_STEPS = 200
 
 # With this much information about a player, that of four even mirrored pairs, the spread seen
@@ -47,7 +50,7 @@ def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
     if field is None:
         return []
     prior = _prior(field)
-    strength = _solve(field, prior)
+    strength = _strengths(field, prior)
     games, wins = _tally(field)
 
     anchored = anchor in field.versions and games[field.versions.index(anchor)] > 0
@@ -55,10 +58,10 @@ def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
     variance = _variance(field, prior, strength, origin)
 
     rated = strength.copy()
-    for version in np.unique(field.entrant[field.charged]).tolist():
+    for version, tables in _forfeiters(field):
         if not anchored or field.versions[version] != anchor:
             rated[version], variance[version] = _charge_forfeits(
-                field, strength, version, variance[version]
+                field, strength, version, tables, variance[version]
             )
 
     elos = (ANCHOR_ELO + _ELO * (rated - strength[origin].mean())).tolist()
@@ -183,17 +186,25 @@ def _tally(field: _Field) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 def _prior(field: _Field) -> Floats:
-    """The matrix that turns strengths into the prior's pull on each player."""
-    versions = len(field.versions)
-    pull = np.eye(field.players)
-    pull[:versions, :versions] -= 1 / versions
-    # One way only: a stand-in's seats are drawn towards its strength, but do not draw on it.
-    pull[np.arange(versions, field.players), np.array(field.stand_ins, np.intp)] -= 1
-    # Results only compare players, so the pulls must cancel for a solution to exist. What is
-    # left over is shared out by games played, which keeps it off the new and easily moved.
-    played = _by_player(field, field.weight)
-    pull -= np.outer(played / played.sum(), pull.sum(axis=0))
-    return _PRIOR_PRECISION * pull
+    """The prior's precision matrix. Like the results, it cares only for differences.
+
+    Versions are measured from their mean. Stand-ins' seats are measured from the typical player,
+    so that their pull falls on the well known and not on the new and easily moved.
+    """
+    versions, typical = len(field.versions), _typical(field)
+    precision = np.eye(field.players)
+    precision[:versions, :versions] += len(field.stand_ins) * np.outer(typical, typical)
+    precision[:versions, :versions] -= 1 / versions
+    precision[versions:, :versions] = -typical
+    precision[:versions, versions:] = -typical[:, None]
+    return _PRIOR_PRECISION * precision
+
+
+def _typical(field: _Field) -> Floats:
+    """Weights on the versions, by how much each has played, that add up to 1."""
+    played = _by_player(field, field.weight)[: len(field.versions)] + 1
+    weights: Floats = played / played.sum()
+    return weights
 
 
 def _by_player(field: _Field, by_seat: Floats) -> Floats:
@@ -242,25 +253,38 @@ def _information(field: _Field, chance: Floats, count: Floats) -> Floats:
     return square + square.T
 
 
-def _solve(field: _Field, prior: Floats) -> Floats:
-    """The strengths at which the results' pull balances the prior's, by Newton's method."""
+def _strengths(field: _Field, prior: Floats) -> Floats:
+    """The main fit: every player's strength at the table, with no forfeit charged."""
+    strength, centre = np.zeros((2, field.players))
+    if field.stand_ins:
+        # A rough fit first fixes each stand-in's strength as the centre for its seats, so that
+        # they are drawn towards it but do not draw on it.
+        versions = len(field.versions)
+        strength = _solve(field, prior, centre, strength, _ROUGH_TOLERANCE)
+        centre[versions:] = strength[field.stand_ins] - _typical(field) @ strength[:versions]
+    return _solve(field, prior, centre, strength, _TOLERANCE)
+
+
+def _solve(
+    field: _Field, prior: Floats, centre: Floats, strength: Floats, tolerance: float
+) -> Floats:
+    """Newton's method, from `strength` to where the results' pull balances the prior's."""
 
     def imbalance(strength: Floats) -> tuple[Floats, Floats]:
         chance = _chances(field, strength)
-        return chance, _by_player(field, _surprise(field, chance)) - prior @ strength
+        return chance, _by_player(field, _surprise(field, chance)) - prior @ (strength - centre)
 
-    strength = np.zeros(field.players)
     chance, pull = imbalance(strength)
     for _ in range(_MOST_STEPS):
         step = np.linalg.solve(_stiffness(_information(field, chance, field.count), prior), pull)
-        if np.abs(step).max() < _TOLERANCE:
+        if np.abs(step).max() < tolerance:
             return strength + step
         before = np.linalg.norm(pull)
         chance, pull = imbalance(strength + step)
-        while np.linalg.norm(pull) > before and np.abs(step).max() > _TOLERANCE:
+        while np.linalg.norm(pull) > before and np.abs(step).max() > tolerance:
             step /= 2
             chance, pull = imbalance(strength + step)
-        strength += step
+        strength = strength + step
     raise ArithmeticError(f"the ratings did not settle in {_MOST_STEPS} steps")
 
 
@@ -273,7 +297,7 @@ def _variance(field: _Field, prior: Floats, strength: Floats, origin: NDArray[np
     """The sandwich variance of each version's distance from the mean of `origin`."""
     chance = _chances(field, strength)
     information = _information(field, chance, field.count)
-    noise = _noise(field, chance, information) + prior @ prior.T / _PRIOR_PRECISION
+    noise = _noise(field, chance, information) + prior
     response = np.linalg.inv(_stiffness(information, prior))
     response = response[: len(field.versions)] - response[origin].mean(axis=0)
     variance: Floats = np.maximum(((response @ noise) * response).sum(axis=1), 0)
@@ -321,22 +345,39 @@ def _grained(values: Floats) -> Floats:
     return np.rint(values / _GRAIN) * _GRAIN
 
 
+def _forfeiters(field: _Field) -> Iterator[tuple[int, Ints]]:
+    """Each version with a forfeit to charge, and all the tables where it sat."""
+    versions = np.unique(field.entrant[field.charged])
+    seat, table = np.nonzero(np.isin(field.entrant, versions))
+    keys = np.sort(field.entrant[seat, table] * np.int64(len(field.count)) + table)
+    entrant, table = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(field.count))
+    tables = np.split(table.astype(np.int32), np.searchsorted(entrant, versions[1:]))
+    return zip(versions.tolist(), tables, strict=False)
+
+
 def _charge_forfeits(
-    field: _Field, strength: Floats, version: int, variance: float
+    field: _Field, strength: Floats, version: int, tables: Ints, variance: float
 ) -> tuple[float, float]:
     """Refit one version with its forfeits as losses, holding everyone else where they are.
 
     Takes the variance from the main fit, and gives the new strength and variance.
     """
-    tables = np.flatnonzero((field.entrant == version).any(axis=0))
-    own = field.entrant[:, tables] == version
-    side, weight, count = field.side[:, tables], field.weight[:, tables], field.count[tables]
-    others = np.where(own, 0.0, strength[field.player[:, tables]])
+
+    def at_its_tables(by_seat: NDArray[_Scalar]) -> NDArray[_Scalar]:
+        # Indexing would give column order, which makes every sum over seats far slower.
+        return by_seat.take(tables, axis=1)
+
+    own = at_its_tables(field.entrant) == version
+    player, side = at_its_tables(field.player), at_its_tables(field.side)
+    weight, count = at_its_tables(field.weight), field.count[tables]
+    others = np.where(own, 0.0, strength[player])
     without = _side_strengths(side, weight, others, field.sides)
     share = _by_side(side, weight * own, field.sides)
     winning = own & (side == field.winner[tables])
-    kept = ~(winning & field.charged[:, tables]).any(axis=0)
-    earned = ((weight * winning).sum(axis=0) * kept * count).sum()
+    charged = (winning & at_its_tables(field.charged)).any(axis=0)
+    # A loss earns nothing, unless the version sat on every side and so was bound to share the win.
+    least = np.where(np.isfinite(without), share, 1.0).min(axis=0)
+    earned = (np.where(charged, least, (weight * winning).sum(axis=0)) * count).sum()
     centre = strength[: len(field.versions)].mean()
 
     def balance(at: float, count: Floats) -> tuple[float, float]:
@@ -348,13 +389,14 @@ def _charge_forfeits(
 
     # The pull falls as the strength rises, so bisection can catch a Newton step that overshoots.
     at = float(strength[version])
-    _, before = balance(at, count * (field.player[:, tables] == version).any(axis=0))
+    _, before = balance(at, count * (player == version).any(axis=0))
     reach = count.sum() / _PRIOR_PRECISION + abs(at - centre)
     below, above = centre - reach, centre + reach
     for _ in range(_MOST_STEPS):
         pull, information = balance(at, count)
         step = pull / information
         if abs(step) < _TOLERANCE:
+            at += step
             break
         below, above = (at, above) if pull > 0 else (below, at)
         at = at + step if abs(step) < (above - below) / 2 else (below + above) / 2

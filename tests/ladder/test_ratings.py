@@ -209,3 +209,18 @@ def test_no_games_give_no_ratings():
 def test_an_impossible_result_is_refused(result, cause):
     with pytest.raises(ValueError, match=cause):
         fit([result], 0)
+
+
+def test_any_mix_of_lopsided_tables_and_forfeits_gives_finite_ratings():
+    rng = random.Random(8)
+    for _ in range(150):
+        results = []
+        for _ in range(rng.randint(1, 6)):
+            sides = rng.choice([(0, 1), (0, 1, 0, 1), (0, 1, 2), (0, 2)])
+            seats = tuple(
+                Seat(rng.randrange(5), side, rng.random() < 0.5, rng.choice([None, HOUSE, 7]))
+                for side in sides
+            )
+            result = Result(seats, rng.choice(sides), rng.choice([None, 1, "other"]))
+            results += [result] * rng.choice([1, 2, 500])
+        assert all(-1e5 < each.low <= each.elo <= each.high < 1e5 for each in fit(results, 0))
