@@ -107,10 +107,7 @@ class Database:
 
     def _failure(self, error: Exception) -> StoreError:
         cause = getattr(error, "orig", None) or error
-        if isinstance(cause, OSError):
-            advice = _UNWRITABLE
-        else:
-            advice = _ADVICE.get(_sqlite_code(cause), "")
+        advice = _UNWRITABLE if isinstance(cause, OSError) else _ADVICE.get(_sqlite_code(cause), "")
         # Later lines are PostgreSQL's details, which can quote a row of a running game.
         reason = str(cause).partition("\n")[0].rstrip(".")
         return StoreError(f"Cannot use the database {self.name}: {reason}. {advice}".rstrip())

@@ -1,0 +1,169 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from euchre_ladder.games import GameSummary, Seat, SeatSummary, StoredGame
+from euchre_ladder.results import Rating, Result
+from euchre_ladder.store import RulesChanged, Store, StoreError, sqlite_url
+
+ENDED = datetime(2026, 3, 1, 12, 30, 15, 123456, tzinfo=UTC)
+SEATS = (Seat(1, 0), Seat(2, 1), Seat(3, 0), Seat(4, 1))
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Bots a to d, whose bot, owner and version ids are 1 to 4, and house:novice, with 5."""
+    with Store(sqlite_url(tmp_path / "arena.db")) as store:
+        for name in "abcd":
+            store.accounts.version(store.accounts.register(name).bot, "v1")
+        store.accounts.house_version("house:novice", "1")
+        yield store
+
+
+def game(n, **changes):
+    return replace(StoredGame(f"{n:012}", "open", SEATS, (10, 7), 0, "", ENDED, b"rec"), **changes)
+
+
+def void(n, **changes):
+    return game(n, winner=None, score=(0, 0), reason="restart", record=b"void", **changes)
+
+
+def listed(store, limit=1000, **filters):
+    return [int(each.id) for each in store.games.list(limit=limit, **filters)]
+
+
+def test_a_game_reads_back_with_the_names_of_who_played(store):
+    seats = (Seat(2, 0, True, 5), Seat(1, 1))
+    store.games.write([], [game(7, seats=seats, reason="b left", mirror="m")])
+    named = (
+        SeatSummary(2, "b", "v1", "b", 0, True, "house:novice"),
+        SeatSummary(1, "a", "v1", "a", 1, False, None),
+    )
+    expected = GameSummary(1, game(7).id, "open", ENDED, (10, 7), 0, "b left", "m", named)
+    assert store.games.get(game(7).id) == expected
+    assert list(store.games.results("open")) == [Result(seats, 0, "m")]
+    for unknown in ("", "' OR 1=1 --", "\x00", "\ud800"):
+        assert store.games.get(unknown) is store.games.record(unknown) is None
+
+
+def test_notes_reach_only_their_owner(store):
+    store.games.write([], [game(1, notes={1: b"mine", 2: b"theirs"})])
+    notes = [store.games.record(game(1).id, owner) for owner in (1, 2, 3, None)]
+    assert notes == [(b"rec", b"mine"), (b"rec", b"theirs"), (b"rec", b""), (b"rec", b"")]
+
+
+def test_nothing_shows_a_running_game(store):
+    store.games.write([void(1)], [])
+    assert store.games.get(game(1).id) is store.games.record(game(1).id) is None
+    assert listed(store) == listed(store, bot_id=1) == list(store.games.results("open")) == []
+    assert store.games.newest("open") == 0
+
+
+def test_only_games_that_never_finished_are_voided_and_they_are_not_rated(store):
+    left = void(2, mirror="m", notes={1: b"\x00\xff"})
+    store.games.write([void(1), left, void(3)], [game(3)])
+    store.games.write([], [game(1), game(4)])
+    assert store.games.void_running() == [left]
+    assert store.games.void_running() == []
+    assert store.games.record(left.id, 1) == (b"void", b"\x00\xff")
+    assert listed(store) == [2, 4, 1, 3]
+    assert len(list(store.games.results("open"))) == 3
+
+
+def test_a_repeated_batch_counts_nothing_twice(store):
+    finished = [game(n) for n in range(600)]
+    for _ in range(2):
+        store.games.write([void(0), void(700), void(700)], [*finished, game(0, winner=1)])
+    store.games.write([void(1)], [])
+    assert [result.winner for result in store.games.results("open")] == [0] * 600
+    assert store.games.void_running() == [void(700)]
+
+
+def test_a_batch_that_fails_stores_nothing_and_reveals_nothing(store):
+    store.games.write([void(1)], [])
+    with pytest.raises(StoreError) as failure:
+        store.games.write([], [game(1), game(2, ladder="new", notes={99: b"no such owner"})])
+    assert "parameters" not in str(failure.value)
+    assert listed(store) == []
+    assert store.games.void_running() == [void(1)]
+
+
+def test_listings_filter_and_page_newest_first(store):
+    twice = (Seat(1, 0), Seat(5, 1), Seat(1, 0), Seat(5, 1))
+    store.games.write(
+        [], [game(n, ladder="pairs", seats=twice) if n % 2 else game(n) for n in range(1, 7)]
+    )
+    assert listed(store) == listed(store, bot_id=1, before=10**30) == [6, 5, 4, 3, 2, 1]
+    assert listed(store, ladder="pairs", bot_id=1, limit=2) == [5, 3]
+    assert listed(store, bot_id=2) == listed(store, ladder="open") == [6, 4, 2]
+    before = store.games.list(limit=2)[-1].number
+    assert listed(store, bot_id=1, before=before, limit=3) == [4, 3, 2]
+    assert listed(store, ladder="nowhere") == listed(store, limit=-1) == []
+
+
+def test_results_stream_one_ladder_up_to_a_number(store, monkeypatch):
+    monkeypatch.setattr("euchre_ladder.store.games._RESULTS_A_READ", 2)
+    store.games.write(
+        [], [game(n, mirror=str(n), ladder="open" if n % 3 else "pairs") for n in range(1, 10)]
+    )
+    assert (store.games.newest("open"), store.games.newest("nowhere")) == (8, 0)
+    assert list(store.games.results("open", through=7)) == [Result(SEATS, 0, n) for n in "12457"]
+    assert list(store.games.results("nowhere")) == []
+    stream = store.games.results("pairs")
+    next(stream)
+    store.games.write([], [game(10, ladder="pairs")])
+    assert [result.mirror for result in stream] == ["6", "9"]
+
+
+def test_writers_on_many_threads_and_connections_lose_nothing(store, tmp_path):
+    with Store(sqlite_url(tmp_path / "arena.db")) as other, ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: (store, other)[n % 2].games.write([], [game(n)]), range(40)))
+    assert sorted(listed(store)) == list(range(40))
+
+
+def test_a_ladder_with_games_keeps_its_rules(store):
+    store.games.bind_ladder("open", "to 5")
+    store.games.bind_ladder("open", "to 10")
+    store.games.write([], [game(1)])
+    with pytest.raises(RulesChanged, match=r"'open'.*to 10"):
+        store.games.bind_ladder("open", "to 5")
+    store.games.bind_ladder("open", "to 10")
+
+
+def test_a_game_takes_under_1500_bytes_in_all(store, tmp_path):
+    noise = random.Random(1)
+    empty = sum(file.stat().st_size for file in tmp_path.iterdir() if file.suffix == ".db")
+    store.games.write([], [game(n, record=noise.randbytes(980) + bytes(920)) for n in range(3000)])
+    store.close()
+    assert 1000 < ((tmp_path / "arena.db").stat().st_size - empty) / 3000 < 1500
+
+
+def rating(version_id, low):
+    return Rating(version_id, 1000.1, low, 1100.0, 20, 11)
+
+
+def test_saved_ratings_replace_the_ladders_own_and_rank_by_the_lower_end(store):
+    assert (store.standings.read("open"), store.standings.through("open")) == ([], 0)
+    store.standings.save("pairs", [rating(4, 1)], through=3)
+    store.standings.save("open", [rating(3, 990)], through=5)
+    store.standings.save("open", [rating(1, 900), rating(2, 950)], through=9)
+    read = [(each.version.bot.name, each.rating) for each in store.standings.read("open")]
+    assert read == [("b", rating(2, 950)), ("a", rating(1, 900))]
+    assert (store.standings.through("open"), len(store.standings.read("pairs"))) == (9, 1)
+
+
+def test_a_bot_stands_by_its_latest_rated_version_not_its_best(store):
+    def labels(**options):
+        return [each.version.label for each in store.standings.read("open", **options)]
+
+    bot = store.accounts.bot_named("a")
+    second = store.accounts.version(bot, "v2")
+    store.standings.save("open", [rating(1, 950), rating(second.id, 900)], through=1)
+    assert (labels(), labels(all_versions=True)) == (["v2"], ["v1", "v2"])
+    store.accounts.version(bot, "v1")
+    assert labels() == ["v1"]
+    store.accounts.version(bot, "unrated")
+    assert labels() == ["v1"]
