@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 
 from sqlalchemy import func, select
 
@@ -110,7 +111,9 @@ class Games:
                     return
                 after = rows[-1].number
                 query = seating.where(seats.c.game.between(rows[0].number, after))
-                for number, version, side, forfeited, stand_in in connection.execute(query).all():
+                # Rows that are dropped in small lots never trouble the garbage collector.
+                seat_rows = chain.from_iterable(connection.execute(query).partitions(100))
+                for number, version, side, forfeited, stand_in in seat_rows:
                     seated[number].append(shared_seat(version, side, forfeited, stand_in))
             for number, winner, mirror in rows:
                 yield Result(tuple(seated[number]), winner, mirror)
