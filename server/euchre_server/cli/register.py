@@ -1,0 +1,78 @@
+"""`euchre register`: makes a bot at an arena, and keeps its keys."""
+
+from importlib.resources import files
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json, warn
+
+
+def register(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="Up to 32 letters, digits, '-', '_' and '.'.")
+    ],
+    owner: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            show_default=False,
+            help="Your own name, with your first bot at an arena. Else it is the bot's.",
+        ),
+    ] = "",
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """Make a bot at an arena, and keep its token on this machine.
+
+    Registering one of your bots again gives it a new token, and the old one stops working.
+    """
+    from euchre_ladder.names import name_key
+    from euchre_server.cli.arena_client import ArenaClient, KeyRefused
+    from euchre_server.cli.keyring import Keyring
+
+    keyring = Keyring()
+    with ArenaClient(server) as arena, keyring.editing(server) as keys:
+        forgotten = None
+        try:
+            made = arena.register(name, owner, keys.owner_key)
+        except KeyRefused:
+            if not keys.owner_key:
+                raise
+            forgotten = keys.owner
+            made = arena.register(name, owner, None)
+            keys.retire()
+        again = made.name in keys.bots
+        keys.owner, keys.owner_key = made.owner, made.owner_key or keys.owner_key
+        keys.bots[made.name] = made.token
+
+    if forgotten is not None:
+        warn(
+            f"The arena no longer knows the owner {forgotten} (was its data reset?), so you are "
+            f"now a new owner. The old keys are still in {keyring.path}."
+        )
+    if owner and name_key(owner) != name_key(made.owner):
+        warn(f"You are already the owner {made.owner} at this arena, so --owner was not used.")
+    if as_json:
+        say_json(
+            {
+                "name": made.name,
+                "owner": made.owner,
+                "token": made.token,
+                "server": server,
+                "keys_file": str(keyring.path),
+            }
+        )
+        return
+    example = str(files("euchre_sdk") / "example.py")
+    say(
+        f"{made.name} has a new token, and the old one no longer works."
+        if again
+        else f"Registered {made.name}, owned by {made.owner}, at {server}.",
+        f"Your keys are in {keyring.path}.",
+        "",
+        "Next, put the example bot on the ladder (copy its file to start your own):",
+        f"  {command_line('connect', example, '--as', made.name, server=server)}",
+    )

@@ -1,0 +1,4 @@
+"""Finished games: their logs, and their replays."""
+
+# GameRecord.format_version: what this code writes, and the newest that it reads.
+FORMAT_VERSION = 1
