@@ -58,12 +58,13 @@ def action_message(action: Action) -> game_pb2.Action:
 def known_action(message: game_pb2.Action) -> Action | None:
     """The action that a message stands for, ignoring fields newer than this code."""
     action = _ACTIONS.get(message.SerializeToString())
-    if action is None:
-        known = game_pb2.Action(
-            kind=message.kind, card=message.card, suit=message.suit, alone=message.alone
-        )
-        return _ACTIONS.get(known.SerializeToString())
-    return action
+    return action or _ACTIONS.get(without_unknown(message).SerializeToString())
+
+
+def without_unknown(message: game_pb2.Action) -> game_pb2.Action:
+    return game_pb2.Action(
+        kind=message.kind, card=message.card, suit=message.suit, alone=message.alone
+    )
 
 
 def read_action(message: game_pb2.Action) -> Action:

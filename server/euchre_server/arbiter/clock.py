@@ -1,0 +1,23 @@
+"""The time that a seat has."""
+
+from dataclasses import dataclass
+
+from euchre_arena.v1 import game_pb2
+
+LONGEST_SECONDS = 86_400
+# How far past empty a bank may go before the forfeit. It spans several heartbeats, so an answer
+# that has arrived but is still unread gets read first. It is given once a game, not once a move.
+GRACE = 0.06
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Seconds for each move, and a bank for the game that pays for any time beyond them."""
+
+    allowance: float = 1.0
+    bank: float = 10.0
+
+    def message(self) -> game_pb2.Clock:
+        return game_pb2.Clock(
+            allowance_ms=round(self.allowance * 1000), bank_ms=round(self.bank * 1000)
+        )

@@ -1,0 +1,77 @@
+"""A bot that plays by messages: its connection, its seats, and how many tables it can bear."""
+
+from collections import deque
+
+import grpc
+
+from euchre_arena.v1 import arbiter_pb2
+from euchre_server.arbiter.outbox import Outbox
+from euchre_server.arbiter.table import Table
+
+MOST_TABLES = 256
+MOST_MISSED = 1000
+# Shares of the allowance. Tables at most double from one round of games to the next, so opening
+# more only under a quarter keeps a bot that answers in turn under a half.
+_PROMPT, _SLOW = 0.25, 0.5
+
+
+class Contestant:
+    """Outlives its connections, as its games do."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.outbox: Outbox | None = None
+        # Its table and seat number, by the seat's tag, until the game's end is announced.
+        self.seats: dict[int, tuple[Table, int]] = {}
+        # Games that ended while it was away.
+        self.missed: deque[str] = deque(maxlen=MOST_MISSED)
+        self.leaving = False
+        self._most_tables = 1
+        self._tables = 1
+
+    @property
+    def present(self) -> bool:
+        """Whether it is connected and means to stay."""
+        return self.outbox is not None and not self.outbox.closed.is_set() and not self.leaving
+
+    @property
+    def has_room(self) -> bool:
+        """Whether it can be seated at another table now."""
+        return self.present and len(self.seats) < self._tables
+
+    def connect(self, outbox: Outbox, most_tables: int) -> None:
+        """Take a new connection in place of any other."""
+        if self.outbox:
+            sentence = f"Another program connected as {self.name} and took over its games."
+            self.outbox.notice(arbiter_pb2.NOTICE_KIND_REPLACED, sentence)
+            self.outbox.close(grpc.StatusCode.ABORTED, sentence)
+        self.outbox = outbox
+        self.leaving = False
+        self._most_tables, self._tables = most_tables, 1
+
+    def send(self, events: bytes) -> None:
+        if self.outbox:
+            self.outbox.put(events)
+
+    def leave(self) -> None:
+        self.leaving = True
+        self._see_out()
+
+    def stand_up(self, table: Table, number: int, ending: bytes) -> None:
+        """Tell it that a game is over, and free the seat."""
+        seat = table.seats[number]
+        del self.seats[seat.tag]
+        if self.outbox is None or self.outbox.closed.is_set():
+            self.missed.append(table.id)
+        self.send(ending)
+        share = seat.slowest / table.clock.allowance
+        if share > _SLOW or seat.forfeited:
+            self._tables = max(1, self._tables // 2)
+        elif share < _PROMPT and len(self.seats) + 1 >= self._tables // 2:
+            # Prompt answers vouch for more tables only if about that many were in use.
+            self._tables = min(self._most_tables, self._tables + 1)
+        self._see_out()
+
+    def _see_out(self) -> None:
+        if self.leaving and not self.seats and self.outbox:
+            self.outbox.close(grpc.StatusCode.OK, "")

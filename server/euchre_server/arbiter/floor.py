@@ -1,0 +1,96 @@
+"""The running tables: brings them decisions and the time, and carries their messages to seats."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import structlog
+
+from euchre_arena.v1 import arbiter_pb2, record_pb2
+from euchre_server.arbiter.contestant import Contestant
+from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
+from euchre_server.arbiter.recording import ending
+from euchre_server.arbiter.seat import COUNT_BITS
+from euchre_server.arbiter.table import Sent, Table, TurnNotOpen
+
+log = structlog.get_logger()
+
+
+class _Sitting(NamedTuple):
+    contestants: Mapping[int, Contestant]
+    over: asyncio.Event
+
+
+class Floor:
+    """A game is `open`ed, and once it is over and its record is safe, `announce`d."""
+
+    def __init__(self) -> None:
+        self.heartbeat = Heartbeat()
+        self._sittings: dict[Table, _Sitting] = {}
+        self._beating = False
+
+    def open(self, table: Table, contestants: Mapping[int, Contestant]) -> asyncio.Event:
+        """Start a game, with a contestant for each seat that is not a house bot's.
+
+        The event is set when the game is over.
+        """
+        if len(set(contestants.values())) < len(contestants):
+            raise ValueError("one program may not hold two seats of a deal")
+        sitting = self._sittings[table] = _Sitting(contestants, asyncio.Event())
+        for number, contestant in contestants.items():
+            contestant.seats[table.seats[number].tag] = (table, number)
+        if not self._beating:
+            self._beat()
+        self._step(table, lambda: table.start(self.heartbeat.now()))
+        return sitting.over
+
+    def announce(self, table: Table, record: record_pb2.GameRecord) -> None:
+        """Tell the seats how a game ended, and clear its table."""
+        for number, contestant in self._sittings.pop(table).contestants.items():
+            contestant.stand_up(table, number, ending(record, number))
+
+    def void_all(self, reason: str) -> None:
+        """End every game that is still being played."""
+        for table, sitting in self._sittings.items():
+            if table.result is None:
+                table.void(reason)
+                sitting.over.set()
+
+    def resume(self, contestant: Contestant) -> None:
+        """Send a contestant that has just connected its games and open turns."""
+        for table, number in contestant.seats.values():
+            for _, events in table.resume(number, self.heartbeat.now()):
+                contestant.send(events)
+
+    def decide(self, contestant: Contestant, decision: arbiter_pb2.Decision, now: float) -> None:
+        """Raises TurnNotOpen, alike for another bot's turn and for one that never was."""
+        seat = contestant.seats.get(decision.turn_id >> COUNT_BITS)
+        if seat is None:
+            raise TurnNotOpen
+        table, number = seat
+        self._step(table, lambda: table.decide(number, decision, now))
+
+    def _step(self, table: Table, step: Callable[[], Sent]) -> None:
+        contestants, over = self._sittings[table]
+        try:
+            for number, events in step():
+                contestants[number].send(events)
+        except TurnNotOpen:
+            raise
+        except Exception:
+            log.exception("table failed", game=table.id)
+            table.void("the arbiter failed")
+        if table.result is not None:
+            over.set()
+
+    def _beat(self) -> None:
+        self.heartbeat.beat()
+        self._beating = bool(self._sittings)
+        if not self._beating:
+            self.heartbeat.rest()
+            return
+        asyncio.get_running_loop().call_later(BEAT, self._beat)
+        now = self.heartbeat.now()
+        for table in [table for table in self._sittings if table.deadline <= now]:
+            self._step(table, partial(table.expire, now))

@@ -1,0 +1,44 @@
+"""The arbiter's time, which stands still while the arbiter stalls.
+
+The event loop is asked for a beat every BEAT seconds. Time can run no further than the next beat
+that is due, so whatever delays a beat (a long callback, a stopped process, a starved machine) is
+never counted against a bot.
+"""
+
+import math
+import time
+from collections.abc import Callable
+
+BEAT = 0.02
+# Timers always fire a little late. Crediting that too would make every clock run slow.
+_SLACK = 0.002
+_LAGGING = 0.025
+
+
+class Heartbeat:
+    def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
+        self._monotonic = monotonic
+        self._due = math.inf
+        self._stalled = 0.0
+        self._lag = 0.0
+
+    def now(self) -> float:
+        return min(self._monotonic(), self._due) - self._stalled
+
+    @property
+    def lagging(self) -> bool:
+        """Whether recent beats came so late that no new game should start."""
+        return self._lag > _LAGGING
+
+    def beat(self) -> None:
+        """Count this beat. The caller must bring the next in BEAT seconds, or `rest`."""
+        real = self._monotonic()
+        late = max(0.0, real - self._due)
+        self._stalled += late
+        self._lag += (min(late, 1.0) - self._lag) / 4
+        self._due = real + BEAT + _SLACK
+
+    def rest(self) -> None:
+        """Expect no more beats, as no clock is running."""
+        self._due = math.inf
+        self._lag = 0.0

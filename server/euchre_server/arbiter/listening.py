@@ -1,0 +1,54 @@
+"""Makes the gRPC server and binds its port."""
+
+import errno
+import os
+import socket
+
+import grpc
+
+from euchre_server.arbiter.stream import REQUEST_BYTES
+from euchre_server.errors import UserError
+
+_OPTIONS = [
+    # Otherwise two servers silently share a port.
+    ("grpc.so_reuseport", 0),
+    # To the handler, a message over this limit looks like the end of the stream. So the limit that
+    # bots are told is lower, and is checked where it can be explained.
+    ("grpc.max_receive_message_length", 4 * REQUEST_BYTES),
+    # Notice a frozen peer, and let clients check on us as often as every 5 s.
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 4_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+]
+
+
+def listen(host: str, port: int) -> tuple[grpc.aio.Server, int]:
+    """A server that is bound but not started, and its port. Port 0 takes a free one."""
+    _try_binding(host, port)
+    server = grpc.aio.server(options=_OPTIONS)
+    try:
+        return server, server.add_insecure_port(address(host, port))
+    except RuntimeError:
+        raise UserError(f"Cannot listen on {address(host, port)}. Try another --port.") from None
+
+
+def address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _try_binding(host: str, port: int) -> None:
+    """gRPC does not say why it cannot bind, so ask the system first."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UserError(
+                f"Port {port} is in use, perhaps by another arena. "
+                "Stop that, or choose another port with --port."
+            ) from None
+        why = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address here"
+        raise UserError(f"Cannot listen on {address(host, port)}: {why}.") from None

@@ -1,0 +1,238 @@
+"""One game under a clock: a state machine that takes decisions and the time, and gives messages.
+
+It touches no socket and reads no clock. Between calls it is either over or waiting for exactly one
+turn: forced moves and house bots are played within the call that makes them due. Each call returns
+the events to send, as pairs of a seat and a serialised PlayResponse.
+"""
+
+import math
+from collections.abc import Sequence
+
+from euchre_arena.v1 import arbiter_pb2, game_pb2, record_pb2
+from euchre_arena.v1.arbiter_pb2 import Event
+from euchre_engine.actions import Action
+from euchre_engine.dealing import Dealing
+from euchre_engine.game import Game
+from euchre_engine.illegal import why_illegal
+from euchre_sdk import messages
+from euchre_sdk.house import NOVICE
+from euchre_sdk.turn import Turn
+from euchre_server.arbiter import wire
+from euchre_server.arbiter.clock import GRACE, Clock
+from euchre_server.arbiter.seat import Entrant, Seat
+
+FAULTS_TO_FORFEIT = 3
+NOTE_CHARACTERS = 500
+STAND_IN = NOVICE
+
+Sent = list[tuple[int, bytes]]
+
+
+class TurnNotOpen(Exception):
+    """A decision named a turn that this seat is not being asked."""
+
+
+class Table:
+    def __init__(
+        self, game_id: str, dealing: Dealing, clock: Clock, entrants: Sequence[Entrant]
+    ) -> None:
+        """Seat the entrants in the order given."""
+        self.id = game_id
+        self.clock = clock
+        self.game = Game(dealing)
+        self.seats = [
+            Seat(game_id, number, entrant, clock.bank, dealing.seat_seed(number))
+            for number, entrant in enumerate(entrants)
+        ]
+        self.result: game_pb2.Result | None = None
+        # When the open turn is forfeited.
+        self.deadline = math.inf
+        # By hand number and index of the move; moves that took under a millisecond are left out.
+        self.think_ms: dict[tuple[int, int], int] = {}
+        self.faults: list[record_pb2.FaultRecord] = []
+        self.notes: list[record_pb2.Note] = []
+        self._fragments = [wire.seat_fragment(game_id, s.number, dealing.rules) for s in self.seats]
+        self._asked_at = 0.0
+        self._forfeits: list[str] = []
+
+    def start(self, now: float) -> Sent:
+        sent = [self._started(seat, resumed=False) for seat in self.seats if not seat.house]
+        return self._advance(sent, now)
+
+    def resume(self, number: int, now: float) -> Sent:
+        """What a seat needs after it reconnects. Its clock has kept running."""
+        seat = self.seats[number]
+        sent = [self._started(seat, resumed=True)]
+        if self.result is None and number == self.game.to_act:
+            sent.append(self._turn(seat, now - self._asked_at))
+        return sent
+
+    def decide(self, number: int, decision: arbiter_pb2.Decision, now: float) -> Sent:
+        """Take a seat's answer. Raises TurnNotOpen, and changes nothing, if none is due."""
+        seat, game = self.seats[number], self.game
+        if self.result is not None or number != game.to_act or decision.turn_id != seat.turn_id:
+            raise TurnNotOpen
+        self._charge(seat, now)
+        if note := decision.note:
+            hand_number, move = self._place()
+            text = note[:NOTE_CHARACTERS]
+            self.notes.append(
+                record_pb2.Note(hand_number=hand_number, move=move, seat=number, text=text)
+            )
+        sent: Sent = []
+        action = messages.known_action(decision.action)
+        if action is not None and action in game.legal_actions:
+            self._push(action, sent)
+        else:
+            self._refuse(seat, decision, action, sent)
+        return self._advance(sent, now)
+
+    def expire(self, now: float) -> Sent:
+        """Forfeit the seat to act if its deadline has passed."""
+        if now < self.deadline:
+            return []
+        seat = self.seats[self.game.to_act]
+        self._charge(seat, now)
+        reason = (
+            f"no answer came within the allowance of {self.clock.allowance:g} s "
+            f"and what was left of the bank of {self.clock.bank:g} s"
+        )
+        sent = [self._fault(seat, game_pb2.FAULT_KIND_OUT_OF_TIME, reason)]
+        self._forfeit(seat, "ran out of time")
+        return self._advance(sent, now)
+
+    def void(self, reason: str) -> None:
+        """End the game unrated, whatever its state."""
+        self._end(game_pb2.ENDING_VOID, None, reason)
+
+    def _advance(self, sent: Sent, now: float) -> Sent:
+        game = self.game
+        while self.result is None:
+            legal = game.legal_actions
+            if len(legal) == 1:
+                self._push(legal[0], sent)
+            elif not legal:
+                self._end(game_pb2.ENDING_PLAYED_OUT, game.winner, "; ".join(self._forfeits))
+            else:
+                seat = self.seats[game.to_act]
+                seat.turns += 1
+                if not seat.house:
+                    self._asked_at = now
+                    self.deadline = now + self.clock.allowance + seat.bank + GRACE
+                    sent.append(self._turn(seat, 0.0))
+                    break
+                turn = Turn(**vars(game.view(seat.number)), random_seed=seat.random_seed)
+                self._push(seat.house.decide(turn), sent)
+        return sent
+
+    def _push(self, action: Action, sent: Sent) -> None:
+        game = self.game
+        hand, number = game.hand, len(game.hands)
+        game.push(action)
+        if not hand.legal_actions and (told := [s.number for s in self.seats if not s.house]):
+            event = wire.hand_ended(self.id, number, hand.public, game.score)
+            sent += [(seat, event) for seat in told]
+
+    def _place(self) -> tuple[int, int]:
+        return len(self.game.hands), len(self.game.hand.moves)
+
+    def _charge(self, seat: Seat, now: float) -> None:
+        took = now - self._asked_at
+        if took >= 0.001:
+            self.think_ms[self._place()] = int(took * 1000)
+            seat.slowest = max(seat.slowest, took)
+            seat.bank = max(-GRACE, seat.bank - max(0.0, took - self.clock.allowance))
+
+    def _refuse(
+        self, seat: Seat, decision: arbiter_pb2.Decision, action: Action | None, sent: Sent
+    ) -> None:
+        hand = self.game.hand
+        # Without its unknown fields, which could be of any size and would be stored.
+        given = messages.without_unknown(decision.action) if decision.HasField("action") else None
+        if action is not None:
+            reason = why_illegal(hand.public, hand.held[seat.number], action)
+        elif given is None:
+            reason = "the decision has no action"
+        else:
+            fields = ", ".join(f"{field.name} {value}" for field, value in given.ListFields())
+            reason = f"no action has {fields or 'no kind'}; send back one of legal_actions"
+        played = hand.legal_actions[0] if seat.faults + 1 < FAULTS_TO_FORFEIT else None
+        sent.append(self._fault(seat, game_pb2.FAULT_KIND_ILLEGAL_ACTION, reason, given, played))
+        if played is None:
+            self._forfeit(seat, f"made {FAULTS_TO_FORFEIT} faults")
+        else:
+            self._push(played, sent)
+
+    def _fault(
+        self,
+        seat: Seat,
+        kind: game_pb2.FaultKind.ValueType,
+        reason: str,
+        given: game_pb2.Action | None = None,
+        played: Action | None = None,
+    ) -> tuple[int, bytes]:
+        """Record and tell a fault. With nothing played for the seat, it is a forfeit."""
+        seat.faults += 1
+        hand_number, move = self._place()
+        self.faults.append(
+            record_pb2.FaultRecord(
+                hand_number=hand_number,
+                move=move,
+                seat=seat.number,
+                kind=kind,
+                sent=given,
+                reason=reason,
+                forfeited=played is None,
+            )
+        )
+        fault = arbiter_pb2.Fault(
+            game_id=self.id,
+            turn_id=seat.turn_id,
+            kind=kind,
+            sent=given,
+            reason=reason,
+            played=None if played is None else messages.action_message(played),
+            count=seat.faults,
+            forfeited=played is None,
+        )
+        return seat.number, wire.encode(Event(fault=fault))
+
+    def _forfeit(self, seat: Seat, how: str) -> None:
+        seat.forfeited = True
+        rules = self.game.rules
+        side = rules.side_of(seat.number)
+        reason = f"{seat.entrant.name} (seat {seat.number}) {how}"
+        alongside = {s.entrant for s in self.seats if rules.side_of(s.number) == side}
+        if rules.sides == 2 and alongside == {seat.entrant}:
+            self._end(game_pb2.ENDING_FORFEIT, 1 - side, "; ".join([*self._forfeits, reason]))
+        else:
+            seat.house = STAND_IN
+            self._forfeits.append(f"{reason}, and {STAND_IN.name} finished its seat")
+
+    def _end(self, ending: game_pb2.Ending.ValueType, winner: int | None, reason: str) -> None:
+        self.deadline = math.inf
+        self.result = game_pb2.Result(
+            ending=ending, score=self.game.score, winner=winner, reason=reason
+        )
+
+    def _started(self, seat: Seat, *, resumed: bool) -> tuple[int, bytes]:
+        started = arbiter_pb2.GameStarted(
+            game_id=self.id,
+            seat=seat.number,
+            rules=messages.rules_message(self.game.rules),
+            clock=self.clock.message(),
+            commitment=self.game.dealing.commitment,
+            resumed=resumed,
+        )
+        return seat.number, wire.encode(Event(game_started=started))
+
+    def _turn(self, seat: Seat, used: float) -> tuple[int, bytes]:
+        allowance = self.clock.allowance - used
+        return seat.number, wire.turn(
+            self.game.view(seat.number),
+            self._fragments[seat.number],
+            seat.turn_id,
+            max(0.0, allowance),
+            max(0.0, seat.bank + min(0.0, allowance)),
+            seat.random_seed,
+        )
