@@ -64,7 +64,7 @@ def microseconds_to_decide(decide: Decide, games: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=500, help="mirrored deals for each figure")
+    parser.add_argument("--deals", type=int, default=200, help="mirrored deals for each figure")
     deals = parser.parse_args().deals
     print("| Rule set | expert over novice | novice over random |\n|---|---|---|")
     for name, rules in RULE_SETS.items():
