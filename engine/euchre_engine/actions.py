@@ -38,6 +38,9 @@ class OrderUp(Action):
 
     alone: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "alone", bool(self.alone))
+
     def __str__(self) -> str:
         return "order it up alone" if self.alone else "order it up"
 
@@ -51,6 +54,7 @@ class NameTrump(Action):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "suit", Suit(self.suit))
+        object.__setattr__(self, "alone", bool(self.alone))
 
     def __str__(self) -> str:
         return f"name {self.suit.word}{' alone' if self.alone else ''}"

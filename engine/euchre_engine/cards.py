@@ -114,7 +114,7 @@ class Card(_Printed):
 
 def parse_cards(text: str) -> tuple[Card, ...]:
     """Read cards parted by spaces or commas."""
-    return tuple(Card.parse(word) for word in text.replace(",", " ").split())
+    return tuple(Card.parse(word) for word in re.findall(r"[^\s,\ufeff]+", text))
 
 
 def _spellings() -> dict[str, Card]:
