@@ -1,0 +1,57 @@
+# Each target first installs what it needs into .venv. PYTHON=/path/to/python chooses the Python.
+
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+WORKERS ?= auto
+
+# Make's own error is one line, where a failing recipe would add a second.
+checked = $(if $(filter error:,$(firstword $1)),$(error $(subst error: ,,$1)),$1)
+FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
+
+.PHONY: help serve test lint format generate lock install install-dev
+
+help:
+	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
+	@echo 'make test       run the tests, or some, as in ARGS=tests/engine'
+	@echo 'make install    only install, so that $(BIN)/euchre works'
+	@echo 'make lint       check style, types, imports, the protocol and the generated code'
+	@echo 'make format     format the Python and the .proto files'
+	@echo 'make generate   rewrite the Python that is generated from the .proto files'
+	@echo 'make lock       pin the dependencies in pyproject.toml; ARGS=--upgrade takes the newest'
+
+serve: install
+	@exec $(BIN)/euchre serve $(ARGS)
+
+test: install-dev
+	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs $(ARGS)
+
+lint: install-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/mypy bootstrap.py proto/generate.py $(wildcard benchmarks/*.py)
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+	$(BIN)/python proto/generate.py --check
+
+format: install-dev
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+	$(BIN)/buf format --write
+
+generate: install-dev
+	$(BIN)/python proto/generate.py
+
+COMPILE = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	--custom-compile-command 'make lock' --no-annotate --group build $(ARGS)
+
+lock: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(COMPILE) --output-file requirements.lock
+	$(COMPILE) --output-file requirements-dev.lock --group dev --constraints requirements.lock
+
+install:
+	@"$(FOUND_PYTHON)" bootstrap.py
+
+install-dev:
+	@"$(FOUND_PYTHON)" bootstrap.py --dev
