@@ -20,6 +20,10 @@ class KeyRefused(UserError):
     """The arena does not know the owner key that was sent."""
 
 
+class NotFound(UserError):
+    """The arena has no such bot, game or ladder."""
+
+
 class ArenaClient:
     """Use it in a `with`, which closes the channel. Every call raises UserError on failure."""
 
@@ -97,6 +101,8 @@ class ArenaClient:
                 )
             case grpc.StatusCode.UNAUTHENTICATED:
                 return KeyRefused(details or f"The arena at {self.server} refused your owner key.")
+            case grpc.StatusCode.NOT_FOUND:
+                return NotFound(details or f"The arena at {self.server} has no such thing.")
             case grpc.StatusCode.UNKNOWN | grpc.StatusCode.INTERNAL:
                 return UserError(f"The arena at {self.server} failed: {details or code.name}")
         return UserError(details or f"The arena at {self.server} refused: {code.name}")

@@ -36,10 +36,7 @@ def _program() -> list[str]:
 def _own_script() -> Path | None:
     """The `euchre` that was installed with this code."""
     started = Path(sys.argv[0]).absolute()
-    if started.stem == "euchre":
-        folder = started.parent
-    else:
-        folder = Path(sysconfig.get_path("scripts"))
+    folder = started.parent if started.stem == "euchre" else Path(sysconfig.get_path("scripts"))
     script = folder / ("euchre.exe" if _WINDOWS else "euchre")
     return script if script.is_file() else None
 

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from euchre_server.records.visible import visible
 
 # One character each, so that columns stay aligned. The suits are spelt as they may be typed.
-_PLAIN = dict(zip("♣♦♥♠–—−·×…─’", "cdhs----x.-'", strict=True)) | {"±": "+/-"}
+_PLAIN = dict(zip("♣♦♥♠–—−·×…─", "cdhs----x.-", strict=True)) | {"±": "+/-"}
 
 
 def say(*lines: str) -> None:

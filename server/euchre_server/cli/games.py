@@ -1,0 +1,58 @@
+"""`euchre games`: lists an arena's finished games."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json, say_table
+
+if TYPE_CHECKING:
+    from euchre_arena.v1.arena_pb2 import GameSummary
+
+
+def games(
+    bot: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Only this bot's games.")
+    ] = "",
+    ladder: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Only this ladder's games.")
+    ] = "",
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many to list.")] = 20,
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """List finished games, newest first."""
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.records.log import json_form
+    from euchre_server.records.replay_text import time_words
+
+    with ArenaClient(server) as arena:
+        found = list(arena.games(limit, bot=bot, ladder=ladder))
+    if as_json:
+        say_json({"games": [json_form(game) for game in found]})
+    elif not found:
+        of, on = f" of {bot}" if bot else "", f" on the ladder {ladder}" if ladder else ""
+        say(f"No game{of} has finished{on} yet.")
+    else:
+        say_table(
+            ["Game", "Ended", "Ladder", "Score", "Result"],
+            ([game.id, time_words(game.ended), game.ladder, *_outcome(game)] for game in found),
+        )
+        say("", f"Read one with: {command_line('replay', found[0].id, server=server)}")
+
+
+def _outcome(game: "GameSummary") -> tuple[str, str]:
+    """The score and the sides, both with the winner first."""
+    from euchre_arena.v1.game_pb2 import ENDING_VOID
+
+    result = game.result
+    count = 2 if len(game.players) == 4 else len(game.players)
+    order = sorted(range(count), key=lambda side: side != result.winner)
+    names = [f"{p.name} (forfeited)" if p.forfeited else p.name for p in game.players]
+    sides = [" + ".join(names[side::count]) for side in order]
+    score = "–".join(str(result.score[side]) for side in order if side < len(result.score))
+    if result.ending == ENDING_VOID or not sides:
+        return "void", f"{' v '.join(sides)}: {result.reason}"
+    return score, f"{sides[0]} beat {' and '.join(sides[1:])}"

@@ -1,0 +1,203 @@
+"""Logs: JSON Lines, one GameRecord a line in protobuf's JSON form, gzipped or not."""
+
+import codecs
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_server.errors import UserError
+from euchre_server.records import FORMAT_VERSION
+
+# A game to 10 takes about 20,000, and one to 100 with a long note on every move a few million.
+LONGEST_LINE = 16_000_000
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class LogCutOff(UserError):
+    """A log stops in the middle of its last game. All the games before it were given."""
+
+
+def json_form(message: Message) -> dict[str, Any]:
+    """Protobuf's JSON form with the .proto's names, and zeros written out: seat 0 is a seat."""
+    document = json_format.MessageToDict(
+        message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+    )
+    if isinstance(message, GameRecord):
+        # The fields that an action's kind does not use would triple the size of a log.
+        for hand, recorded in zip(document["hands"], message.hands, strict=True):
+            hand["moves"] = [json_format.MessageToDict(move) for move in recorded.moves]
+    return document
+
+
+def log_line(record: GameRecord) -> str:
+    """A game as one line of ASCII, without the line's end."""
+    return json.dumps(json_form(record), separators=(",", ":"))
+
+
+class LogWriter:
+    """Writes a new log, gzipped if its name ends in `.gz`. Raises UserError if it cannot.
+
+    It replaces an earlier log of that name, but no other file.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _explaining("write", path):
+            if path.is_file() and not _replaceable(path):
+                raise UserError(f"{path} is not a log, so it is left as it is: name another file.")
+            self._file = gzip.GzipFile(path, "wb") if path.suffix == ".gz" else path.open("wb")
+
+    def write(self, record: GameRecord) -> None:
+        """Add a game, which is in the file, whole, when this returns."""
+        with _explaining("write", self.path):
+            self._file.write(f"{log_line(record)}\n".encode())
+            self._file.flush()
+
+    def close(self) -> None:
+        with _explaining("write", self.path):
+            self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    """A game in a log. Making its record is the slow part, so a search can skip that."""
+
+    # The file and the line, for errors.
+    where: str
+    document: dict[str, Any]
+
+    def record(self) -> GameRecord:
+        known = _known_fields(self.document, GameRecord.DESCRIPTOR)
+        try:
+            record = json_format.ParseDict(known, GameRecord())
+        except (json_format.ParseError, TypeError, ValueError) as error:
+            why = " ".join(str(error).split())[:300]
+            raise UserError(f"{self.where}: not a game's record: {why}") from None
+        check_format(record.format_version, self.where)
+        return record
+
+
+def read_log(path: Path) -> Iterator[GameRecord]:
+    """A log's games, one at a time. Raises UserError at a bad line, or LogCutOff at the end."""
+    return (entry.record() for entry in log_entries(path))
+
+
+def log_entries(path: Path) -> Iterator[LogEntry]:
+    """As `read_log`, leaving each record to be made if it is wanted."""
+    for number, line in _lines(path):
+        where = f"{path}, line {number}"
+        try:
+            document = json.loads(line)
+        except json.JSONDecodeError as error:
+            if line.startswith("{") and not line.endswith("\n"):
+                raise LogCutOff(f"{where}: the log is cut off in its last game.") from None
+            raise UserError(
+                f"{where}: not JSON ({error.msg} at column {error.pos + 1}). "
+                "A log has one whole game on each line."
+            ) from None
+        except (RecursionError, ValueError):
+            raise UserError(f"{where}: nested too deeply, or has too long a number.") from None
+        match document:
+            case {"format_version": version} | {"formatVersion": version}:
+                # Checked first, as nothing else in a newer record need be readable.
+                if isinstance(version, int):
+                    check_format(version, where)
+                yield LogEntry(where, document)
+            case _:
+                raise UserError(f"{where}: not a game's record, as it has no format_version.")
+
+
+def check_format(version: int, where: str) -> None:
+    """Refuse a record that this code might misread."""
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{where}: the record has format_version {version}, and this euchre reads up to "
+            f"{FORMAT_VERSION}: upgrade it."
+        )
+    if version < 1:
+        raise UserError(f"{where}: format_version must be 1 or more, not {version}.")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    number = 1
+    with _explaining("read", path), path.open("rb") as raw:
+        try:
+            file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+            # Windows PowerShell saves what is redirected to a file as UTF-16.
+            wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            # Bad bytes are let through here, so that they are blamed on their own line.
+            encoding, errors = ("utf-16", "replace") if wide else ("utf-8", "surrogateescape")
+            with io.TextIOWrapper(file, encoding, errors) as text:
+                for number in count(1):
+                    line = text.readline(LONGEST_LINE + 1)
+                    if not line:
+                        return
+                    if line := _checked(line, f"{path}, line {number}"):
+                        yield number, line
+        except EOFError:
+            raise LogCutOff(f"{path}, line {number}: the log is cut off here.") from None
+        except (zlib.error, gzip.BadGzipFile) as error:
+            raise UserError(f"{path}, line {number}: damaged gzip data ({error}).") from None
+
+
+def _checked(line: str, where: str) -> str:
+    if len(line) > LONGEST_LINE:
+        raise UserError(f"{where}: longer than the limit of {LONGEST_LINE:,} characters.")
+    # A last line may be cut off in the middle of a character.
+    if line.endswith("\n") and not line.isascii():
+        try:
+            line.encode()
+        except UnicodeEncodeError:
+            raise UserError(f"{where}: not UTF-8 text. Save the log as UTF-8.") from None
+    # Logs that were joined together have byte-order marks in the middle.
+    return line.lstrip("\ufeff \t\r\n")
+
+
+def _known_fields(value: Any, descriptor: Any) -> Any:
+    """Drop what a later release added. Lenient parsing would also drop a misspelt card."""
+    if descriptor is None:
+        return value
+    if isinstance(value, list):
+        return [_known_fields(v, descriptor) if isinstance(v, dict) else v for v in value]
+    if not isinstance(value, dict):
+        return value
+    known = {}
+    for name, inner in value.items():
+        field = descriptor.fields_by_name.get(name) or descriptor.fields_by_camelcase_name.get(name)
+        if field is not None:
+            known[name] = _known_fields(inner, field.message_type)
+    return known
+
+
+def _replaceable(path: Path) -> bool:
+    try:
+        next(log_entries(path), None)
+    except UserError:
+        return False
+    return True
+
+
+@contextmanager
+def _explaining(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot {verb} the log {path}: {error.strerror or error}.") from None

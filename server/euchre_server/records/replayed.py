@@ -1,0 +1,111 @@
+"""Runs a game's record through the engine, to get the hands that a replay shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import add
+from typing import NamedTuple
+
+from euchre_arena.v1.record_pb2 import FaultRecord, GameRecord, HandRecord, Note
+from euchre_engine.actions import Action
+from euchre_engine.cards import Card
+from euchre_engine.dealing import Deal
+from euchre_engine.dealt_hand import DealtHand
+from euchre_engine.hand import Hand, Phase
+from euchre_engine.illegal import IllegalAction
+from euchre_engine.rules import HAND_SIZE, Rules, RulesError
+from euchre_sdk.messages import known_action, read_rules
+from euchre_server.errors import UserError
+
+
+class BadRecord(UserError):
+    """A record that is not of a game that could have been played."""
+
+
+class Move(NamedTuple):
+    phase: Phase
+    seat: int
+    action: Action
+
+
+@dataclass(frozen=True)
+class ReplayedHand:
+    """A hand as far as it was played. What the table saw stands apart from the cards held."""
+
+    number: int
+    public: Hand
+    # By seat, the cards dealt, as far as they are known.
+    holdings: Sequence[Sequence[Card]]
+    moves: Sequence[Move]
+    # By side, after this hand.
+    score: tuple[int, ...]
+    faults: Sequence[FaultRecord] = ()
+    notes: Sequence[Note] = ()
+
+
+def recorded_rules(record: GameRecord) -> Rules:
+    """Raises BadRecord unless they can be played, and the players and the result fit them."""
+    try:
+        rules = read_rules(record.rules)
+    except RulesError as error:
+        raise BadRecord(f"its rules cannot be played: {error}") from None
+    if len(record.players) != rules.players:
+        raise BadRecord(f"it names {len(record.players)} players, not {rules.players}")
+    seats = [fault.seat for fault in record.faults] + [note.seat for note in record.notes]
+    if max(seats + [player.cut_place for player in record.players]) >= rules.players:
+        raise BadRecord("a fault, a note or the cut names a seat that is not at the table")
+    if record.result.winner >= rules.sides or len(record.result.score) not in (0, rules.sides):
+        raise BadRecord(f"its result is not one for {rules.sides} sides")
+    return rules
+
+
+def replayed_hands(record: GameRecord) -> list[ReplayedHand]:
+    """Raises BadRecord, naming the hand, at the first thing that the engine refuses."""
+    rules = recorded_rules(record)
+    hands = []
+    score, thrown_in = (0,) * rules.sides, 0
+    for number, recorded in enumerate(record.hands, 1):
+        try:
+            hand, moves = _played(rules, recorded, thrown_in)
+        except BadRecord as error:
+            raise BadRecord(f"hand {number}: {error}") from None
+        public = hand.public
+        if public.over:
+            score = tuple(map(add, score, public.points))
+        elif number < len(record.hands):
+            raise BadRecord(f"hand {number} is unfinished, but is not the last")
+        thrown_in = thrown_in + 1 if public.trump is None else 0
+        faults = [fault for fault in record.faults if fault.hand_number == number]
+        notes = [note for note in record.notes if note.hand_number == number]
+        hands.append(ReplayedHand(number, public, hand.deal.holdings, moves, score, faults, notes))
+    if hands and list(record.result.score) not in ([], list(score)):
+        raise BadRecord(
+            f"its hands add up to {list(score)}, but its result is {list(record.result.score)}"
+        )
+    return hands
+
+
+def _played(rules: Rules, recorded: HandRecord, thrown_in: int) -> tuple[DealtHand, list[Move]]:
+    if recorded.dealer >= rules.players:
+        raise BadRecord(f"the dealer's seat, {recorded.dealer}, is not at the table")
+    hand = DealtHand(rules, recorded.dealer, _deal(rules, recorded), thrown_in)
+    moves = []
+    for number, message in enumerate(recorded.moves, 1):
+        action = known_action(message)
+        if action is None:
+            raise BadRecord(f"move {number} is not one that this euchre knows")
+        moves.append(Move(hand.public.phase, hand.public.to_act, action))
+        try:
+            hand.push(action)
+        except IllegalAction as error:
+            raise BadRecord(f"move {number}, by seat {moves[-1].seat}: {error}") from None
+    return hand, moves
+
+
+def _deal(rules: Rules, recorded: HandRecord) -> Deal:
+    if [len(holding.cards) for holding in recorded.dealt] != [HAND_SIZE] * rules.players:
+        raise BadRecord(f"{rules.players} seats must be dealt {HAND_SIZE} cards each")
+    cards = [recorded.upcard, *(card for holding in recorded.dealt for card in holding.cards)]
+    if len(set(cards)) < len(cards) or not set(cards) <= set(map(int, rules.cards)):
+        raise BadRecord("a card is dealt twice, or is not in the deck")
+    holdings = tuple(tuple(sorted(map(Card, holding.cards))) for holding in recorded.dealt)
+    return Deal(holdings, Card(recorded.upcard))
