@@ -50,5 +50,7 @@ def _try_binding(host: str, port: int) -> None:
                 f"Port {port} is in use, perhaps by another arena. "
                 "Stop that, or choose another port with --port."
             ) from None
-        why = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address here"
+        why = (
+            os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address here"
+        )
         raise UserError(f"Cannot listen on {address(host, port)}: {why}.") from None

@@ -4,6 +4,7 @@ Joined protobuf messages merge, and a fragment costs a lookup where a sub-messag
 microsecond. A test holds this to the plain builders in `euchre_sdk.messages`, byte for byte.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from google.protobuf.message import Message
@@ -107,7 +108,7 @@ def hand_ended(game_id: str, hand_number: int, hand: Hand, score: tuple[int, ...
     return _event(_HAND_ENDED, parts)
 
 
-def _contract(message: type[Message], of: View | Hand) -> bytes:
+def _contract(message: Callable[..., Message], of: View | Hand) -> bytes:
     return _fields(
         message, trump=of.trump, maker=of.maker, alone=of.alone, sitting_out=of.sitting_out
     )
@@ -119,6 +120,6 @@ def _trick(trick: Trick) -> bytes:
 
 
 @lru_cache(maxsize=8192)
-def _fields(message: type[Message], /, **fields: object) -> bytes:
+def _fields(message: Callable[..., Message], /, **fields: object) -> bytes:
     """Some fields of a message, which take few enough values to be worth remembering."""
     return message(**fields).SerializeToString()

@@ -1,0 +1,1 @@
+"""The running arena: ladders, accounts and storage around the arbiter."""

@@ -1,0 +1,164 @@
+"""The arena as the arbiter's host: admits registered bots to its ladders, and runs those."""
+
+import asyncio
+import json
+from collections import defaultdict
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import asdict
+from typing import Any, ParamSpec, TypeVar
+
+import grpc
+import structlog
+
+from euchre_arena.v1 import arbiter_pb2, record_pb2
+from euchre_engine.rules import STANDARD
+from euchre_ladder.accounts import BadName, NameTaken, UnknownKey
+from euchre_ladder.store import Store, StoreError
+from euchre_sdk.house import HOUSE_BOTS
+from euchre_server.arbiter.contestant import Contestant
+from euchre_server.arbiter.floor import Floor
+from euchre_server.arbiter.recording import ending, unknown_ending
+from euchre_server.arbiter.refusal import Refusal
+from euchre_server.arbiter.stream import Admission, require_rules
+from euchre_server.arena.ladder import ANCHOR, Ladder, Premises
+from euchre_server.arena.member import Member
+from euchre_server.arena.rater import Rater
+from euchre_server.arena.scribe import Scribe
+from euchre_server.arena.settings import LadderSettings, Settings
+from euchre_server.jobs import Jobs
+
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
+
+_DEFAULT_VERSION = "1"
+_STORING_SECONDS = 10.0
+_REFUSALS = {
+    UnknownKey: grpc.StatusCode.UNAUTHENTICATED,
+    BadName: grpc.StatusCode.INVALID_ARGUMENT,
+    NameTaken: grpc.StatusCode.ALREADY_EXISTS,
+}
+
+log = structlog.get_logger()
+
+
+async def consult(
+    query: Callable[_Arguments, _Answer], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+) -> _Answer:
+    """Call the store from a thread, and turn what it raises into a Refusal."""
+    try:
+        return await asyncio.to_thread(query, *args, **kwargs)
+    except (UnknownKey, BadName, NameTaken) as error:
+        raise Refusal(_REFUSALS[type(error)], str(error)) from None
+    except StoreError as error:
+        log.error("database failed", reason=str(error))
+        raise Refusal(
+            grpc.StatusCode.UNAVAILABLE, "The arena cannot use its database. Try again shortly."
+        ) from None
+
+
+class Arena:
+    def __init__(self, settings: Settings, store: Store, database: str) -> None:
+        """Blocks on the store. No other arena may be running on it."""
+        self.store = store
+        self.floor = Floor()
+        self._jobs = Jobs()
+        self._members: dict[int, Member] = {}
+        house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
+        self.house_versions = set(house.values())
+        self._scribe = Scribe(store, house)
+        premises = Premises(self.floor, store, self._scribe, house, self._review)
+        self.ladders: dict[str, Ladder] = {}
+        for name, ladder in settings.ladders.items():
+            store.games.bind_ladder(name, _canonical(ladder))
+            rater = Rater(self._jobs, database, name, house[ANCHOR.name].id)
+            self.ladders[name] = Ladder(name, ladder, premises, rater)
+        # By bot, the games that the last run left unfinished, to tell it when it is back.
+        self._voided: dict[int, list[str]] = defaultdict(list)
+        for game in store.games.void_running():
+            summary = store.games.get(game.id)
+            for seat in summary.seats if summary else ():
+                self._voided[seat.bot_id].append(game.id)
+        self._unrated = [
+            ladder
+            for name, ladder in self.ladders.items()
+            if store.standings.through(name) < store.games.newest(name)
+        ]
+
+    def ladder_named(self, name: str) -> Ladder:
+        """The first ladder if the name is empty. Raises Refusal."""
+        if name and name not in self.ladders:
+            raise Refusal(
+                grpc.StatusCode.NOT_FOUND,
+                f"There is no ladder {name[:64]!r}. This arena has: {', '.join(self.ladders)}.",
+            )
+        return self.ladders[name or next(iter(self.ladders))]
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Run the ladders until told to stop. Then void, store and announce the running games."""
+        async with asyncio.TaskGroup() as tasks:
+
+            def start(*work: Coroutine[Any, Any, None]) -> list[asyncio.Task[None]]:
+                return [tasks.create_task(each) for each in work]
+
+            ladders = self.ladders.values()
+            keeping = start(self._scribe.run(), *(ladder.rater.run() for ladder in ladders))
+            seating = start(*(ladder.seat_members() for ladder in ladders), self._settle_house())
+            await stop.wait()
+            for task in seating:
+                task.cancel()
+            self.floor.void_all("the arena was stopped during the game")
+            if games := [game for ladder in ladders for game in ladder.games]:
+                # Any that cannot be stored in time are never announced, and void at the next start.
+                await asyncio.wait(games, timeout=_STORING_SECONDS)
+            for task in keeping:
+                task.cancel()
+        await self._jobs.close()
+
+    async def admit(self, token: str, hello: arbiter_pb2.Hello) -> Admission:
+        bot = await consult(self.store.accounts.bot_for_token, token)
+        ladder = self.ladder_named(hello.ladder)
+        require_rules(hello, ladder.rules)
+        version = await consult(self.store.accounts.version, bot, hello.version or _DEFAULT_VERSION)
+        member = self._members.setdefault(bot.id, Member(version))
+        member.missed.extend(self._voided.pop(bot.id, ()))
+        member.enter(version, ladder.name)
+        return Admission(member, version.label, ladder.name, ladder.rules, ladder.clock)
+
+    def noticed(self, contestant: Contestant) -> None:
+        assert isinstance(contestant, Member)
+        if contestant.present:
+            contestant.tell_if_benched()
+        event = "connected" if contestant.present else "leaving" if contestant.outbox else "gone"
+        log.info(f"bot {event}", bot=contestant.name, ladder=contestant.ladder)
+        self._review(contestant)
+
+    async def endings(self, contestant: Contestant, game_ids: Sequence[str]) -> bytes:
+        def look_up(game_id: str) -> bytes:
+            if stored := self.store.games.record(game_id):
+                record = record_pb2.GameRecord.FromString(stored[0])
+                for seat, player in enumerate(record.players):
+                    if player.name == contestant.name:
+                        return ending(record, seat)
+            return unknown_ending(game_id)
+
+        while True:
+            try:
+                return await consult(lambda: b"".join(map(look_up, game_ids)))
+            except Refusal:
+                await asyncio.sleep(1)
+
+    def _review(self, member: Member) -> None:
+        for ladder in self.ladders.values():
+            ladder.review(member)
+
+    async def _settle_house(self) -> None:
+        for fitted in [ladder.rater.outdate() for ladder in self._unrated]:
+            await fitted.wait()
+        await asyncio.gather(*(ladder.settle_house() for ladder in self.ladders.values()))
+
+
+def _canonical(ladder: LadderSettings) -> str:
+    """The rules as differences from the standard, so that a later option changes no old text."""
+    standard = asdict(STANDARD)
+    changed = {key: value for key, value in asdict(ladder.rules).items() if value != standard[key]}
+    return json.dumps(changed, sort_keys=True)

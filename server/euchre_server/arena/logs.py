@@ -1,0 +1,30 @@
+"""Sets up the arena's log: readable on a terminal, and JSON Lines anywhere else."""
+
+import logging
+import sys
+
+import structlog
+
+
+def configure_logging() -> None:
+    terminal = sys.stderr.isatty()
+    # Plain tracebacks, since richer ones print local variables, and those hold cards and secrets.
+    render: list[structlog.typing.Processor] = (
+        [
+            structlog.dev.ConsoleRenderer(
+                pad_event_to=20, exception_formatter=structlog.dev.plain_traceback
+            )
+        ]
+        if terminal
+        else [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+    )
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper("%H:%M:%S" if terminal else "iso", utc=not terminal),
+            *render,
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )

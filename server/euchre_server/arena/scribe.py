@@ -1,0 +1,98 @@
+"""Stores games in batches, off the event loop, and keeps trying if the database fails."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+
+import structlog
+
+from euchre_arena.v1 import game_pb2, record_pb2
+from euchre_ladder.accounts import Version
+from euchre_ladder.games import Seat, StoredGame
+from euchre_ladder.store import Store, StoreError
+from euchre_sdk.messages import read_rules
+
+_RETRY_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+class Scribe:
+    def __init__(self, store: Store, house: Mapping[str, Version]) -> None:
+        self._store = store
+        self._house = house
+        self._begun: list[StoredGame] = []
+        self._finished: list[StoredGame] = []
+        self._waiting = asyncio.Event()
+        self._written = asyncio.Event()
+        # No game should start while those that have ended cannot be stored.
+        self.failing = False
+
+    def begin(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> None:
+        """Note a game that has started, as it should read if the arena dies before it ends."""
+        void = record_pb2.GameRecord()
+        void.CopyFrom(record)
+        void.ended.CopyFrom(record.started)
+        void.result.ending = game_pb2.ENDING_VOID
+        void.result.score[:] = [0] * read_rules(record.rules).sides
+        void.result.reason = "the arena stopped without warning during the game"
+        self._begun.append(self._stored(void, versions))
+        self._waiting.set()
+
+    async def finish(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> None:
+        """Return once the game is on disk. Its notes are moved out of the record."""
+        self._finished.append(self._stored(record, versions))
+        self._waiting.set()
+        await self._written.wait()
+
+    async def run(self) -> None:
+        while True:
+            await self._waiting.wait()
+            self._waiting.clear()
+            begun, finished, written = self._begun, self._finished, self._written
+            self._begun, self._finished, self._written = [], [], asyncio.Event()
+            await self._write(begun, finished)
+            written.set()
+
+    async def _write(self, begun: list[StoredGame], finished: list[StoredGame]) -> None:
+        while True:
+            try:
+                await asyncio.to_thread(self._store.games.write, begun, finished)
+                break
+            except StoreError as error:
+                if not self.failing:
+                    log.error("cannot store games, so none will start", reason=str(error))
+                self.failing = True
+                await asyncio.sleep(_RETRY_SECONDS)
+        if self.failing:
+            log.info("storing games again")
+        self.failing = False
+
+    def _stored(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> StoredGame:
+        # An owner's notes are a record with nothing else in it, to be merged into the public one.
+        notes: dict[int, record_pb2.GameRecord] = {}
+        for note in record.notes:
+            owner = versions[note.seat].bot.owner_id
+            notes.setdefault(owner, record_pb2.GameRecord()).notes.append(note)
+        del record.notes[:]
+        rules, result = read_rules(record.rules), record.result
+        seats = (
+            Seat(
+                version.id,
+                rules.side_of(seat),
+                player.forfeited,
+                self._house[player.stand_in].id if player.stand_in else None,
+            )
+            for seat, (version, player) in enumerate(zip(versions, record.players, strict=True))
+        )
+        return StoredGame(
+            id=record.id,
+            ladder=record.ladder,
+            seats=tuple(seats),
+            score=tuple(result.score),
+            winner=result.winner if result.HasField("winner") else None,
+            reason=result.reason,
+            ended=record.ended.ToDatetime(UTC),
+            record=record.SerializeToString(),
+            notes={owner: noted.SerializeToString() for owner, noted in notes.items()},
+        )

@@ -1,0 +1,170 @@
+"""Serves ArenaService: accounts, standings and finished games, all read from the store."""
+
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+import grpc
+import structlog
+
+from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, game_pb2, record_pb2
+from euchre_ladder.games import GameSummary
+from euchre_sdk.messages import rules_message
+from euchre_server.arbiter.refusal import Refusal, bearer
+from euchre_server.arena.arena import Arena, consult
+from euchre_server.arena.ladder import Ladder
+
+_PAGE, _LARGEST_PAGE = 20, 1000
+
+Context = grpc.aio.ServicerContext[Any, Any]
+_Method = TypeVar("_Method", bound=Callable[..., Awaitable[Any]])
+
+log = structlog.get_logger()
+
+
+def _refusing(method: _Method) -> _Method:
+    @wraps(method)
+    async def call(self: object, request: object, context: Context) -> Any:
+        try:
+            return await method(self, request, context)
+        except Refusal as refusal:
+            await context.abort(refusal.code, str(refusal))
+
+    return call  # type: ignore[return-value]
+
+
+class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._store = arena.store
+
+    @_refusing
+    async def Register(
+        self, request: arena_pb2.RegisterRequest, context: Context
+    ) -> arena_pb2.RegisterResponse:
+        made = await consult(
+            self._store.accounts.register,
+            request.name,
+            owner_key=bearer(context),
+            owner_name=request.owner or None,
+        )
+        log.info("bot registered", bot=made.bot.name, owner=made.bot.owner_name)
+        return arena_pb2.RegisterResponse(
+            name=made.bot.name,
+            owner=made.bot.owner_name,
+            token=made.token,
+            owner_key=made.owner_key or "",
+        )
+
+    async def ListLadders(
+        self, request: arena_pb2.ListLaddersRequest, context: Context
+    ) -> arena_pb2.ListLaddersResponse:
+        return arena_pb2.ListLaddersResponse(ladders=map(_ladder, self._arena.ladders.values()))
+
+    @_refusing
+    async def GetStandings(
+        self, request: arena_pb2.GetStandingsRequest, context: Context
+    ) -> arena_pb2.GetStandingsResponse:
+        ladder = self._arena.ladder_named(request.ladder)
+        standings = await consult(
+            self._store.standings.read, ladder.name, all_versions=request.all_versions
+        )
+        online = self._arena.house_versions | {member.version for member in ladder.members}
+        response = arena_pb2.GetStandingsResponse(ladder=_ladder(ladder))
+        for standing in standings:
+            version, rating = standing.version, standing.rating
+            response.standings.add(
+                name=version.bot.name,
+                version=version.label,
+                owner=version.bot.owner_name,
+                elo=rating.elo,
+                low=rating.low,
+                high=rating.high,
+                games=rating.games,
+                wins=rating.wins,
+                online=version in online,
+            )
+        return response
+
+    @_refusing
+    async def ListGames(
+        self, request: arena_pb2.ListGamesRequest, context: Context
+    ) -> arena_pb2.ListGamesResponse:
+        size = min(request.page_size or _PAGE, _LARGEST_PAGE)
+        games = await consult(
+            self._store.games.list,
+            ladder=self._arena.ladder_named(request.ladder).name if request.ladder else None,
+            bot_id=await self._bot_id(request.bot) if request.bot else None,
+            before=_page_start(request.page_token),
+            limit=size + 1,
+        )
+        return arena_pb2.ListGamesResponse(
+            games=map(_summary, games[:size]),
+            next_page_token=str(games[size - 1].number) if len(games) > size else "",
+        )
+
+    @_refusing
+    async def GetGame(
+        self, request: arena_pb2.GetGameRequest, context: Context
+    ) -> arena_pb2.GetGameResponse:
+        key = bearer(context)
+        owner = await consult(self._store.accounts.owner_for_key, key) if key else None
+        game_id = request.id.strip().lower()
+        stored = await consult(self._store.games.record, game_id, owner.id if owner else None)
+        if stored is None:
+            # A running game gets the same answer as one that never was.
+            raise Refusal(
+                grpc.StatusCode.NOT_FOUND,
+                f"There is no finished game {request.id[:64]!r}. `euchre games` lists them.",
+            )
+        return arena_pb2.GetGameResponse(game=record_pb2.GameRecord.FromString(b"".join(stored)))
+
+    async def _bot_id(self, name: str) -> int:
+        bot = await consult(self._store.accounts.bot_named, name)
+        if bot is None:
+            raise Refusal(
+                grpc.StatusCode.NOT_FOUND,
+                f"There is no bot {name[:64]!r}. `euchre ladder` lists those that have played.",
+            )
+        return bot.id
+
+
+def _page_start(token: str) -> int | None:
+    if token and not (token.isascii() and token.isdigit() and len(token) < 19):
+        raise Refusal(
+            grpc.StatusCode.INVALID_ARGUMENT,
+            "page_token must be empty, or the next_page_token of an earlier page.",
+        )
+    return int(token) if token else None
+
+
+def _ladder(ladder: Ladder) -> arena_pb2.Ladder:
+    return arena_pb2.Ladder(
+        name=ladder.name, rules=rules_message(ladder.rules), clock=ladder.clock.message()
+    )
+
+
+def _summary(game: GameSummary) -> arena_pb2.GameSummary:
+    if game.winner is None:
+        ending = game_pb2.ENDING_VOID
+    elif any(seat.forfeited and not seat.stand_in_name for seat in game.seats):
+        ending = game_pb2.ENDING_FORFEIT
+    else:
+        ending = game_pb2.ENDING_PLAYED_OUT
+    summary = arena_pb2.GameSummary(
+        id=game.id,
+        ladder=game.ladder,
+        result=game_pb2.Result(
+            ending=ending, score=game.score, winner=game.winner, reason=game.reason
+        ),
+    )
+    summary.ended.FromDatetime(game.ended)
+    for seat in game.seats:
+        summary.players.add(
+            name=seat.bot_name,
+            version=seat.version_label,
+            owner=seat.owner_name,
+            forfeited=seat.forfeited,
+            stand_in=seat.stand_in_name,
+        )
+    return summary

@@ -1,0 +1,95 @@
+"""Runs an arena as a process: its data folder, its port, and a clean stop."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+import grpc
+import structlog
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from euchre_arena.v1 import arbiter_pb2, arena_pb2, arena_pb2_grpc
+from euchre_ladder.store import Store, StoreError, sqlite_url
+from euchre_server.arbiter.listening import address, listen
+from euchre_server.arbiter.stream import PlayStreams
+from euchre_server.arena.arena import Arena
+from euchre_server.arena.service import ArenaService
+from euchre_server.arena.settings import Settings
+from euchre_server.errors import UserError
+
+DATABASE_FILE = "arena.sqlite"
+_SERVICES = [
+    service.full_name
+    for module in (arbiter_pb2, arena_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+]
+_GRACE_SECONDS = 2.0
+
+log = structlog.get_logger()
+
+
+async def serve(
+    settings: Settings, data: Path, host: str, port: int, on_ready: Callable[[int], None]
+) -> None:
+    """Run until SIGINT or SIGTERM. `on_ready` is given the port."""
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # Not add_signal_handler, which Windows lacks.
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    with _sole_use_of(data):
+        server, port = listen(host, port)
+        database = sqlite_url(data / DATABASE_FILE)
+        try:
+            store = Store(database)
+            arena = Arena(settings, store, database)
+        except StoreError as error:
+            raise UserError(str(error)) from None
+        with store:
+            streams = PlayStreams(arena.floor, arena)
+            server.add_generic_rpc_handlers([streams.handler()])
+            arena_pb2_grpc.add_ArenaServiceServicer_to_server(ArenaService(arena), server)
+            await _add_health_and_reflection(server)
+            await server.start()
+            log.info("arena ready", address=address(host, port), ladders=list(arena.ladders))
+            try:
+                on_ready(port)
+                await arena.run(stop)
+            finally:
+                # The handlers must return first, or stopping would wait out the whole grace.
+                streams.close(grpc.StatusCode.UNAVAILABLE, "the arena is stopping")
+                await server.stop(_GRACE_SECONDS)
+    log.info("arena stopped")
+
+
+@contextmanager
+def _sole_use_of(data: Path) -> Iterator[None]:
+    lock = filelock.FileLock(data / "arena.lock")
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise UserError(
+            f"Another arena is running on {data}. Stop it, or choose another folder with --data."
+        ) from None
+    except OSError as error:
+        raise UserError(
+            f"Cannot use {data} as the data folder: {error.strerror}. Choose another with --data."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+async def _add_health_and_reflection(server: grpc.aio.Server) -> None:
+    checks = health.aio.HealthServicer()
+    for name in _SERVICES:
+        await checks.set(name, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    names = [*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME]
+    reflection.enable_server_reflection(names, server)

@@ -1,0 +1,59 @@
+"""What an organiser may set in arena.toml."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from euchre_engine.rules import Rules
+from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
+from euchre_server.typed_files import read_toml
+
+FILE_NAME = "arena.toml"
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+class LadderSettings(_Section):
+    rule_set: str = Field("standard", alias="rules")
+    options: dict[str, Any] = Field({}, alias="set")
+    allowance: float = Field(Clock.allowance, ge=0.001, le=LONGEST_SECONDS)
+    bank: float = Field(Clock.bank, ge=0, le=LONGEST_SECONDS)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.named(self.rule_set, self.options)
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock(self.allowance, self.bank)
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> Self:
+        Rules.named(self.rule_set, self.options)
+        return self
+
+
+class Settings(_Section):
+    # The first is the one that a bot plays on unless it says otherwise.
+    ladders: dict[str, LadderSettings] = {"open": LadderSettings.model_validate({})}
+
+    @field_validator("ladders")
+    @classmethod
+    def _are_named(cls, ladders: dict[str, LadderSettings]) -> dict[str, LadderSettings]:
+        if not ladders:
+            raise ValueError("name at least one ladder, as in [ladders.open]")
+        for name in ladders:
+            if not re.fullmatch(r"\w[\w-]{0,31}", name):
+                raise ValueError(f"{name!r} is no name: use 1 to 32 letters, digits, - and _")
+        return ladders
+
+
+def read_settings(data: Path, config: Path | None) -> Settings:
+    """From the file given, else from the data folder's if it has one, else the defaults."""
+    path = config or data / FILE_NAME
+    return read_toml(path, Settings) if config or path.exists() else Settings()

@@ -1,0 +1,57 @@
+"""`euchre serve`: run the arena."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.output import say
+
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def serve(
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the database. Made if missing.")
+    ] = Path("arena-data"),
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The gRPC port; 0 takes a free one.")
+    ] = 50051,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 for everywhere.")
+    ] = "127.0.0.1",
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
+    ] = None,
+) -> None:
+    """Run the arena until Ctrl-C."""
+    import asyncio
+
+    import euchre_sdk
+    from euchre_server.arbiter.listening import address
+    from euchre_server.arena import serving
+    from euchre_server.arena.logs import configure_logging
+    from euchre_server.arena.settings import read_settings
+
+    def greet(port: int) -> None:
+        server = address(_EVERYWHERE.get(host, host), port)
+        example = Path(euchre_sdk.__file__).with_name("example.py")
+        say(
+            "",
+            f"The arena is open at {server}. Ctrl-C stops it.",
+            "",
+            "To enter a bot, paste this into a second terminal:",
+            f"  {command_line('register', 'mybot', server=server)}",
+            f"  {command_line('connect', example, '--as', 'mybot', server=server)}",
+            "",
+            "Then, while it plays or after Ctrl-C, see how it does:",
+            f"  {command_line('ladder', server=server)}",
+            f"  {command_line('replay', server=server)}",
+            "",
+        )
+
+    settings = read_settings(data, config)
+    configure_logging()
+    asyncio.run(serving.serve(settings, data, host, port, greet))

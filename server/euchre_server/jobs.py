@@ -1,0 +1,90 @@
+"""The one way to run heavy work off the event loop: in another process.
+
+A job is a module's function with JSON arguments and a JSON result, so that it can be queued
+anywhere. Run as a program, this module is the worker. It ends when its input does, so it cannot
+outlive the arena.
+"""
+
+import asyncio
+import importlib
+import json
+import os
+import sys
+import traceback
+from typing import Any
+
+# An idle worker is let go, to give back its memory.
+_IDLE_SECONDS = 20.0
+_MOST_REPLY_BYTES = 64 * 1024 * 1024
+
+
+class JobFailed(Exception):
+    """The job raised an exception, or its process died."""
+
+
+class Jobs:
+    """Runs jobs one at a time."""
+
+    def __init__(self) -> None:
+        self._worker: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+        self._dismissal: asyncio.Task[None] | None = None
+
+    async def run(self, job: str, **arguments: Any) -> Any:
+        """Call `job`, written as `package.module:function`."""
+        async with self._turn:
+            if self._dismissal:
+                self._dismissal.cancel()
+            try:
+                reply = json.loads(await self._ask(json.dumps([job, arguments])))
+            except (OSError, ValueError) as error:
+                await self.close()
+                raise JobFailed(f"the worker process failed: {error}") from error
+            self._dismissal = asyncio.create_task(self._dismiss())
+        if "error" in reply:
+            raise JobFailed(reply["error"])
+        return reply["result"]
+
+    async def close(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker and worker.returncode is None:
+            worker.kill()
+            await worker.wait()
+
+    async def _ask(self, request: str) -> bytes:
+        if self._worker is None or self._worker.returncode is not None:
+            self._worker = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", __name__),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                # BLAS threads would take the cores that the tables need.
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+                start_new_session=True,
+                limit=_MOST_REPLY_BYTES,
+            )
+        assert self._worker.stdin and self._worker.stdout
+        self._worker.stdin.write(f"{request}\n".encode())
+        return await self._worker.stdout.readline()
+
+    async def _dismiss(self) -> None:
+        await asyncio.sleep(_IDLE_SECONDS)
+        await self.close()
+
+
+def _work() -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin:
+        job, arguments = json.loads(line)
+        module, _, function = job.partition(":")
+        try:
+            reply = {"result": getattr(importlib.import_module(module), function)(**arguments)}
+        except Exception:
+            reply = {"error": traceback.format_exc()}
+        try:
+            print(json.dumps(reply), file=replies, flush=True)
+        except BrokenPipeError:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    _work()

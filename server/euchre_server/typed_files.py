@@ -1,0 +1,86 @@
+"""Reads the small files that people type, however their editor saved them."""
+
+import codecs
+import tomllib
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from euchre_server.errors import UserError
+
+MOST_BYTES = 1024 * 1024
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8 or UTF-16, with or without a byte-order mark, or else from Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path, model: type[_Model]) -> _Model:
+    """Raises a UserError that names the file, the key and what is allowed."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > MOST_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MOST_BYTES >> 20} MB.")
+    text = decode(data)
+    try:
+        return model.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        curly = any(quote in text for quote in "\u201c\u201d\u2018\u2019")
+        hint = ' Use straight quotes ("), not curly ones.' if curly else ""
+        raise UserError(f"{path} is not valid TOML: {error}.{hint}") from None
+    except RecursionError:
+        raise UserError(f"{path} nests its values too deeply to read.") from None
+    except ValidationError as error:
+        # A misspelt key also shows as a missing one, and the misspelling is the cause.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise UserError(f"{path}: {_explain(first, model)}.") from None
+    except ValueError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _explain(problem: ErrorDetails, model: type[BaseModel]) -> str:
+    place = problem["loc"]
+    key = ".".join(map(str, place))
+    if problem["type"] == "extra_forbidden":
+        allowed = _keys(model, place[:-1])
+        close = get_close_matches(str(place[-1]).lower(), allowed, n=1)
+        guess = f" (did you mean {close[0]}?)" if close else ""
+        return f"unknown key {key}{guess}; the keys allowed there are {', '.join(allowed)}"
+    if problem["type"] == "missing":
+        return f"the key {key} is missing"
+    if problem["type"] == "value_error":
+        return f"{key}{': ' if key else ''}{problem['ctx']['error']}"
+    if problem["type"] in ("model_type", "dict_type"):
+        return f"{key} should be a table, as in [{key}], not {problem['input']!r:.80}"
+    return f"{key} {problem['msg'].removeprefix('Input ')}, not {problem['input']!r:.80}"
+
+
+def _keys(model: type[BaseModel], place: Sequence[str | int]) -> list[str]:
+    schema = model.model_json_schema()
+
+    def table(node: dict[str, Any]) -> dict[str, Any]:
+        node = node.get("anyOf", [node])[0]
+        return schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node  # type: ignore[no-any-return]
+
+    node = schema
+    for step in place:
+        named = node.get("properties", {}).get(step)
+        node = table(named or node.get("items") or node["additionalProperties"])
+    return list(node["properties"])
