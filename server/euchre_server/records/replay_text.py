@@ -14,7 +14,6 @@ from euchre_engine.dealing import SECRET_BYTES, Dealing
 from euchre_engine.hand import Phase
 from euchre_engine.rules import Rules
 from euchre_engine.trump import left_bower, strength, suit_of
-from euchre_sdk.messages import known_action
 from euchre_server.records.replayed import ReplayedHand, recorded_rules, replayed_hands
 from euchre_server.records.table_talk import (
     SEATS,
@@ -106,7 +105,7 @@ def _opening(record: GameRecord, rules: Rules) -> Iterator[str]:
     yield _heading("Euchre")
     where = f"on the ladder {record.ladder}" if record.ladder else "in a local match"
     yield from _row("Game", ", ".join(filter(None, [record.id, where, time_words(record.ended)])))
-    yield from _row("Rules", f"{rules}; first to {rules.target}")
+    yield from _row("Rules", f"{rules} (first to {rules.target} points)")
     if record.twins:
         twins = listed(record.twins)
         yield from _row(
@@ -150,7 +149,8 @@ def _result(record: GameRecord, rules: Rules) -> Iterator[str]:
         yield from _row("Void", f"The game is void, and is not rated. {result.reason}")
     else:
         if result.HasField("winner"):
-            names = listed(record.players[seat].name for seat in seats_of(rules, result.winner))
+            winners = [record.players[seat] for seat in seats_of(rules, result.winner)]
+            names = listed(player.stand_in or player.name for player in winners)
             how = ", by forfeit" if result.ending == game_pb2.ENDING_FORFEIT else ""
             yield from _row("Winner", f"{side_name(rules, result.winner)} ({names}){how}")
         if result.reason:
@@ -173,15 +173,13 @@ def _remarks(
         for fault in hand.faults:
             if fault.move != move:
                 continue
-            sent = known_action(fault.sent)
-            words = f"{SEATS[fault.seat]}{f' tried to {sent}' if sent else ''}: "
-            words += f"{fault.reason.rstrip('.') or 'no reason was recorded'}."
+            words = f"{SEATS[fault.seat]}: {fault.reason.rstrip('.') or 'no reason is recorded'}."
             if fault.forfeited:
                 stand_in = players[fault.seat].stand_in
                 words += f" {SEATS[fault.seat]} forfeits"
                 words += f", and {stand_in} stands in." if stand_in else "."
-            else:
-                words += " The arbiter moved instead."
+            elif move < len(hand.moves):
+                words += f" The arbiter made it {hand.moves[move].action}."
             yield from _row("! Fault", words)
         for note in hand.notes:
             if note.move == move:

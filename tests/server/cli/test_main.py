@@ -1,0 +1,103 @@
+import os
+import socket
+import subprocess
+import sys
+from importlib import metadata
+
+import pytest
+
+from euchre_engine.rules import RulesError
+from euchre_sdk import channel
+from euchre_server.cli import arena_client, options
+from euchre_server.records.log import log_line
+from tests.server.records.sample_games import sample_game
+
+EUCHRE = [sys.executable, "-m", "euchre_server"]
+
+
+@pytest.fixture
+def log(tmp_path):
+    (tmp_path / "games.jsonl").write_text(log_line(sample_game(names=["名", "b", "c", "d"])))
+    return tmp_path / "games.jsonl"
+
+
+def test_help_loads_nothing_heavy():
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", *EUCHRE[1:], "--help"], capture_output=True, text=True
+    )
+    loaded = {line.split("|")[-1].strip().split(".")[0] for line in ran.stderr.splitlines()}
+    heavy = "grpc google sqlalchemy alembic numpy scipy pydantic structlog starlette uvicorn"
+    assert "replay" in ran.stdout
+    assert "typer" in loaded
+    assert not loaded & set(heavy.split())
+
+
+def test_the_version_is_the_distributions(run_euchre):
+    assert run_euchre("--version") == (0, f"euchre {metadata.version('euchre-arena')}\n", "")
+
+
+def test_the_default_arena_is_the_sdks():
+    assert options.DEFAULT_SERVER == channel.DEFAULT_SERVER
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "words"),
+    [
+        (["ladr"], 2, "ladder"),
+        (["register"], 2, "euchre register --help"),
+        (["games", "--limit", "0"], 2, "--limit"),
+        (["ladder", "--server", "nonsense"], 1, "write host:port"),
+        (["register", "taken"], 1, r"That name is\x1b taken."),
+        (["register", "caf\udce9"], 1, "not valid text"),
+        (["replay", "nosuchgame"], 1, "No such game."),
+        (["replay", "missing.jsonl"], 1, "Cannot read the log missing.jsonl"),
+        (["replay", "--game", "0"], 1, "counts from 1"),
+        (["replay"], 1, "No game has finished"),
+    ],
+)
+def test_a_mistake_gets_one_line(run_euchre, args, status, words):
+    ran = run_euchre(*args)
+    assert (ran.status, ran.out, ran.err.count("\n")) == (status, "", 1)
+    assert words in ran.err
+
+
+@pytest.mark.parametrize(
+    ("error", "ran"),
+    [(KeyboardInterrupt(), (130, "", "")), (RulesError("no deck"), (1, "", "euchre: no deck\n"))],
+)
+def test_ctrl_c_is_silent_and_bad_rules_get_a_line(run_euchre, monkeypatch, error, ran):
+    def fail(_):
+        raise error
+
+    monkeypatch.setattr(arena_client, "open_channel", fail)
+    assert run_euchre("ladder") == ran
+
+
+@pytest.mark.parametrize(("listening", "words"), [(False, " serve"), (True, "did not answer")])
+def test_an_arena_that_is_absent_or_silent_is_named(run_euchre, monkeypatch, listening, words):
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+            monkeypatch.setattr(arena_client, "DEADLINE_SECONDS", 0.2)
+        address = f"127.0.0.1:{port.getsockname()[1]}"
+        ran = run_euchre("ladder", "--server", address)
+    assert ran.status == 1
+    assert address in ran.err
+    assert words in ran.err
+
+
+def test_a_closed_pipe_ends_in_silence(log):
+    reading, writing = os.pipe()
+    os.close(reading)
+    ran = subprocess.run([*EUCHRE, "replay", log], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert ran.returncode != 0
+    assert ran.stderr == b""
+
+
+def test_a_console_without_suits_gets_letters(log):
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    ran = subprocess.run([*EUCHRE, "replay", log], capture_output=True, env=environment)
+    assert (ran.returncode, ran.stderr) == (0, b"")
+    assert all(shown in ran.stdout for shown in (b"-- Hand 1", b" Js", rb"\u540d"))
