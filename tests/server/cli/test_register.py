@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import shlex
 from pathlib import Path
 
@@ -43,3 +45,15 @@ def test_the_arena_is_not_asked_for_keys_that_cannot_be_saved(run_euchre, fake_a
     (tmp_path / "home").write_text("a file where the folder should be")
     assert "EUCHRE_HOME" in run_euchre("register", "one").err
     assert fake_arena.registered == 0
+
+
+def test_a_full_disk_is_found_before_the_arena_is_asked(run_euchre, fake_arena, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    run_euchre("register", "one")
+    monkeypatch.setattr(os, "fsync", full)
+    assert "No space left" in run_euchre("register", "one").err
+    assert fake_arena.registered == 1
+    assert Keyring().token(fake_arena.address, "one") == "token1"
+    assert not list(Keyring().path.parent.glob("*.tmp"))
