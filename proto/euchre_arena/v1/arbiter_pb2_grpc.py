@@ -57,8 +57,9 @@ class ArbiterServiceServicer:
         NOT_FOUND            There is no such ladder.
         FAILED_PRECONDITION  The ladder is not one that this bot can play.
         RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+        CANCELLED            The bot closed its side of the stream.
         A bot that drops may dial again with the same token, while its clocks keep running. After the
-        welcome it is sent the endings that it missed, its running games and their open turns.
+        welcome it is sent its running games, their open turns and the endings that it missed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

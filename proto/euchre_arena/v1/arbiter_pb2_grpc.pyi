@@ -54,8 +54,9 @@ class ArbiterServiceStub:
       NOT_FOUND            There is no such ladder.
       FAILED_PRECONDITION  The ladder is not one that this bot can play.
       RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+      CANCELLED            The bot closed its side of the stream.
     A bot that drops may dial again with the same token, while its clocks keep running. After the
-    welcome it is sent the endings that it missed, its running games and their open turns.
+    welcome it is sent its running games, their open turns and the endings that it missed.
     """
 
 @_typing.type_check_only
@@ -74,8 +75,9 @@ class ArbiterServiceAsyncStub(ArbiterServiceStub):
       NOT_FOUND            There is no such ladder.
       FAILED_PRECONDITION  The ladder is not one that this bot can play.
       RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+      CANCELLED            The bot closed its side of the stream.
     A bot that drops may dial again with the same token, while its clocks keep running. After the
-    welcome it is sent the endings that it missed, its running games and their open turns.
+    welcome it is sent its running games, their open turns and the endings that it missed.
     """
 
 class ArbiterServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -97,8 +99,9 @@ class ArbiterServiceServicer(metaclass=_abc_1.ABCMeta):
           NOT_FOUND            There is no such ladder.
           FAILED_PRECONDITION  The ladder is not one that this bot can play.
           RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+          CANCELLED            The bot closed its side of the stream.
         A bot that drops may dial again with the same token, while its clocks keep running. After the
-        welcome it is sent the endings that it missed, its running games and their open turns.
+        welcome it is sent its running games, their open turns and the endings that it missed.
         """
 
 def add_ArbiterServiceServicer_to_server(servicer: ArbiterServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
