@@ -1,0 +1,55 @@
+import pytest
+
+from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
+
+
+class Time:
+    now = 100.0
+
+    def __call__(self):
+        return self.now
+
+
+def beating():
+    time = Time()
+    heartbeat = Heartbeat(time)
+    heartbeat.beat()
+    return time, heartbeat
+
+
+def beat(time, heartbeat, times, every):
+    for _ in range(times):
+        time.now += every
+        heartbeat.beat()
+
+
+def test_time_runs_true_while_beats_are_about_on_time():
+    time, heartbeat = beating()
+    beat(time, heartbeat, 1000, BEAT + 0.001)
+    assert heartbeat.now() == time.now
+    assert not heartbeat.lagging
+
+
+def test_a_stall_is_not_counted_even_before_the_next_beat():
+    time, heartbeat = beating()
+    before = heartbeat.now()
+    time.now += 30
+    during = heartbeat.now()
+    heartbeat.beat()
+    assert during - before < 2 * BEAT
+    assert heartbeat.now() == pytest.approx(during)
+
+
+def test_the_arbiter_lags_while_beats_are_late_and_then_recovers():
+    time, heartbeat = beating()
+    beat(time, heartbeat, 5, 0.1)
+    assert heartbeat.lagging
+    beat(time, heartbeat, 10, BEAT)
+    assert not heartbeat.lagging
+
+
+def test_a_rest_is_no_stall():
+    time, heartbeat = beating()
+    heartbeat.rest()
+    beat(time, heartbeat, 1, 3600)
+    assert not heartbeat.lagging
