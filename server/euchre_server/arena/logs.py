@@ -6,7 +6,7 @@ import sys
 import structlog
 
 
-def configure_logging() -> None:
+def configure_logging(level: int = logging.INFO) -> None:
     terminal = sys.stderr.isatty()
     # Plain tracebacks, since richer ones print local variables, and those hold cards and secrets.
     render: list[structlog.typing.Processor] = (
@@ -24,7 +24,7 @@ def configure_logging() -> None:
             structlog.processors.TimeStamper("%H:%M:%S" if terminal else "iso", utc=not terminal),
             *render,
         ],
-        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.PrintLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )

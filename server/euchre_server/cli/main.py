@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from euchre_server.cli import games, ladder, register, replay, serve
+from euchre_server.cli import connect, games, ladder, match, register, replay, serve
 from euchre_server.cli.output import say, survive_any_encoding, warn
 from euchre_server.errors import UserError
 
@@ -25,9 +25,11 @@ app = typer.Typer(
 # In the order in which the help lists them.
 app.command()(serve.serve)
 app.command()(register.register)
+app.command()(connect.connect)
 app.command()(ladder.ladder)
 app.command()(games.games)
 app.command()(replay.replay)
+app.command()(match.match)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,1 @@
+"""Local matches: mirrored deals between bots on this machine, with no arena."""

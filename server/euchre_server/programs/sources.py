@@ -1,0 +1,106 @@
+"""Which files make up a bot, and the version that they come to."""
+
+import ast
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from euchre_server.programs.manifest import MANIFEST
+
+VERSION_CHARACTERS = 10
+# Only at the top of a bot's folder: deeper down, these may be names of packages.
+OUTPUT_FOLDERS = ("build", "dist", "node_modules", "out", "target")
+_CACHES = ("__pycache__", "node_modules")
+_LEAVINGS = (".pyc", ".log", ".jsonl", "~")
+
+
+def folder_files(folder: Path, patterns: Sequence[str]) -> set[str]:
+    """The manifest, and what its `files` match or else all but hidden files, caches and logs."""
+    if not patterns:
+        found = list(_walk(folder, skipping=OUTPUT_FOLDERS))
+    else:
+        found = [file for pattern in patterns for file in matching(folder, pattern)]
+    return {MANIFEST, *(file.relative_to(folder).as_posix() for file in found)}
+
+
+def matching(folder: Path, pattern: str) -> Iterator[Path]:
+    """The files that one entry of `files` stands for. A wildcard matches no cache."""
+    if pattern == ".":
+        yield from _walk(folder, skipping=OUTPUT_FOLDERS)
+        return
+    named = Path(pattern).parts
+    for path in folder.glob(pattern):
+        parts = path.relative_to(folder).parts
+        if any(_unseen(part) and part not in named for part in parts):
+            continue
+        if parts and parts[0] in OUTPUT_FOLDERS and parts[0] not in named:
+            continue
+        if path.is_dir():
+            yield from _walk(path, skipping=() if parts else OUTPUT_FOLDERS)
+        elif path.is_file():
+            yield path
+
+
+def script_files(script: Path) -> set[str]:
+    """A Python file, and the modules beside it that it imports, directly or through others."""
+    folder = script.parent
+    found, unread = {script}, [script]
+    while unread:
+        for module in _imports(unread.pop()):
+            package = (file for file in _walk(folder / module) if file.suffix == ".py")
+            new = {file for file in (folder / f"{module}.py", *package) if file.is_file()} - found
+            found |= new
+            unread += new
+    return {file.relative_to(folder).as_posix() for file in found}
+
+
+def digests(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """The SHA-256 of each file."""
+    found = {}
+    for name in names:
+        with (folder / name).open("rb") as file:
+            found[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found
+
+
+def version(contents: Mapping[str, str]) -> str:
+    whole = json.dumps(sorted(contents.items())).encode()
+    return hashlib.sha256(whole).hexdigest()[:VERSION_CHARACTERS]
+
+
+def _walk(top: Path, skipping: Sequence[str] = ()) -> Iterator[Path]:
+    for parent, folders, files in os.walk(top):
+        here = Path(parent)
+        folders[:] = [
+            name
+            for name in folders
+            if not _unseen(name)
+            and not (here == top and name in skipping)
+            and not (here / name / "pyvenv.cfg").exists()
+        ]
+        for name in files:
+            if not _unseen(name) and not name.endswith(_LEAVINGS) and (here / name).is_file():
+                yield here / name
+
+
+def _unseen(name: str) -> bool:
+    return name.startswith(".") or name in _CACHES
+
+
+def _imports(file: Path) -> set[str]:
+    try:
+        # Python itself will report these, and any error, when it runs the file.
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError, RecursionError):
+        return set()
+    modules: list[str] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            modules += (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+    return {module.partition(".")[0] for module in modules}
