@@ -17,6 +17,7 @@ from euchre_server.programs.command import Command, read_command
 from euchre_server.programs.manifest import MANIFEST, Manifest
 from euchre_server.typed_files import read_toml
 
+_SCRIPTS = (".py", ".js", ".mjs", ".ts", ".rb", ".sh")
 _KINDS = f"A BOT is a house bot, a Python file, a folder with a {MANIFEST} or a quoted command."
 
 
@@ -93,14 +94,17 @@ def _command(line: str) -> Program:
 def _of_command(command: Command) -> Program:
     here = Path.cwd()
     located = command.located(here, f"The bot `{command}`")
+    script = command.words[1] if len(command.words) > 1 else ""
+    if script.endswith(_SCRIPTS) and not script.startswith("-") and not isfile(script):  # noqa: PTH113
+        raise UserError(f"Cannot run `{command}`: there is no file {here / script}.")
     files = [word for word in command.words if isfile(word)]  # noqa: PTH113
     contents = sources.digests(here, files)
-    for script in (Path(file).resolve() for file in files if file.endswith(".py")):
-        contents |= sources.digests(script.parent, sources.script_files(script))
+    for path in (Path(file).resolve() for file in files if file.endswith(".py")):
+        contents |= sources.digests(path.parent, sources.script_files(path))
     # No file has an empty name.
     contents[""] = repr((command.words, sorted(command.variables.items())))
     # In `node bot.js`, it is the script that tells one bot from another.
-    name = Path(next(iter(files), command.words[0])).stem
+    name = Path(next((word for word in command.words[1:] if word in files), command.words[0])).stem
     return Program(name, sources.version(contents), located, here)
 
 

@@ -39,6 +39,9 @@ class FakeArena(arena_pb2_grpc.ArenaServiceServicer):
             name=request.name, owner=owner, token=token, owner_key=key
         )
 
+    def ListLadders(self, request, context):
+        return arena_pb2.ListLaddersResponse(ladders=[{"name": "open"}])
+
     def GetStandings(self, request, context):
         return arena_pb2.GetStandingsResponse(
             ladder={"name": request.ladder or "open", "rules": rules_message(STANDARD)},
