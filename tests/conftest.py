@@ -1,0 +1,65 @@
+"""Real arenas for any test. Each starts from a copy of one whose house bots have settled."""
+
+import os
+import secrets
+
+import filelock
+import pytest
+
+from tests.harness import ArenaProcess
+
+SETTINGS = """
+# No bot runs out of time here, however busy the machine is.
+[ladders.open]
+allowance = 120
+
+# Games of one hand, which a silent bot soon forfeits.
+[ladders.blitz]
+set = { target = 1 }
+allowance = 0.1
+bank = 0.1
+"""
+
+
+@pytest.fixture(scope="session")
+def settled_data(tmp_path_factory):
+    """A data folder to copy. It is made once a run, by the first worker that needs it."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    settled = shared / "settled-data"
+    with filelock.FileLock(shared / "settled-data.lock"):
+        if not settled.exists():
+            with ArenaProcess(tmp_path_factory.mktemp("settling"), settings=SETTINGS) as arena:
+                arena.wait_until_settled()
+                assert arena.stop() == 0
+            arena.data.rename(settled)
+    return settled
+
+
+@pytest.fixture(scope="session")
+def _shared_arena(tmp_path_factory, settled_data):
+    with ArenaProcess(tmp_path_factory.mktemp("arena"), copy_of=settled_data) as arena:
+        yield arena
+
+
+@pytest.fixture
+def arena(_shared_arena):
+    """An arena that other tests use before and after this one. Its log must show no error."""
+    before = len(_shared_arena.process.err)
+    yield _shared_arena
+    _shared_arena.end_bots()
+    logged = _shared_arena.process.err[before:]
+    assert "Traceback" not in logged and '"level": "error"' not in logged, logged
+
+
+@pytest.fixture
+def own_arena(tmp_path, settled_data):
+    """An arena for this test alone, which may stop it."""
+    with ArenaProcess(tmp_path, copy_of=settled_data) as arena:
+        yield arena
+
+
+@pytest.fixture
+def new_bot(arena):
+    """Registers a bot in the shared arena, under a name that no other test has."""
+    return lambda owner_key=None: arena.register(f"bot-{secrets.token_hex(4)}", owner_key)

@@ -1,0 +1,131 @@
+"""`euchre serve` in a process of its own, and the bots that are started against it."""
+
+import shutil
+import signal
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from euchre_arena.v1 import arena_pb2, arena_pb2_grpc
+from euchre_sdk.channel import open_channel
+from tests.harness.process import Process, json_lines
+from tests.harness.raw_bot import RawBot
+from tests.harness.waiting import DEADLINE, wait_until
+
+EUCHRE = (sys.executable, "-m", "euchre_server")
+
+
+def as_owner(key):
+    """The metadata of a call made with an owner's key."""
+    return [("authorization", f"Bearer {key}")] if key else []
+
+
+class ArenaProcess:
+    """Runs within a `with` block, at whose end the arena and all its bots are ended.
+
+    `settings` is the text of arena.toml, `flags` are added to the command, and `copy_of` is the
+    data folder of a stopped arena to start from.
+    """
+
+    def __init__(self, folder, *, settings=None, flags=(), copy_of=None):
+        self.folder = Path(folder)
+        self.data = self.folder / "data"
+        self.port = 0
+        self._flags = flags
+        self._bots = ExitStack()
+        self._serving = ExitStack()
+        if copy_of:
+            shutil.copytree(copy_of, self.data)
+        self.data.mkdir(parents=True, exist_ok=True)
+        if settings is not None:
+            (self.data / "arena.toml").write_text(settings, "utf-8")
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self._serving.close()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        with self._serving:
+            self.end_bots()
+
+    def start(self):
+        """Start it and wait until it is ready. After a stop, it comes back on the same port."""
+        self._serving.close()
+        command = [*EUCHRE, "serve", "--data", self.data, "--port", self.port, *self._flags]
+        self.process = self._serving.enter_context(Process(command, self.folder))
+        ready = self.process.until(lambda: self.log("arena ready"), "the arena was ready")[0]
+        self.address = ready["address"]
+        self.port = int(self.address.rpartition(":")[2])
+        self.channel = self._serving.enter_context(open_channel(self.address))
+        self.service = arena_pb2_grpc.ArenaServiceStub(self.channel)
+        self._ladders = ready["ladders"]
+
+    def stop(self, number=signal.SIGTERM):
+        """Send a signal, and give the exit status."""
+        self.process.signal(number)
+        return self.process.wait()
+
+    def log(self, event=None):
+        """The entries since the latest start: all, or those of one event."""
+        return json_lines(self.process.err, event)
+
+    def wait_until_settled(self):
+        """Wait for the end of the games among house bots."""
+        self.process.until(
+            lambda: len(self.log("house bots settled")) == len(self._ladders), "house bots settled"
+        )
+
+    def register(self, name, owner_key=None):
+        """The RegisterResponse. Without a key, the bot gets an owner of its own."""
+        request = arena_pb2.RegisterRequest(name=name)
+        return self.service.Register(request, metadata=as_owner(owner_key), timeout=DEADLINE)
+
+    def standings(self, ladder="", *, all_versions=False):
+        request = arena_pb2.GetStandingsRequest(ladder=ladder, all_versions=all_versions)
+        return list(self.service.GetStandings(request, timeout=DEADLINE).standings)
+
+    def rated(self, name, *, games=1, ladder=""):
+        """Wait until a bot's rating counts this many games, and give its standing."""
+
+        def standing():
+            return [s for s in self.standings(ladder) if s.name == name and s.games >= games]
+
+        return wait_until(standing, f"a rating of {name} on {games} games", every=0.1)[0]
+
+    def games(self, *, bot="", ladder=""):
+        """The summaries of all finished games, newest first."""
+        request = arena_pb2.ListGamesRequest(bot=bot, ladder=ladder, page_size=1000)
+        games = []
+        while True:
+            page = self.service.ListGames(request, timeout=DEADLINE)
+            games += page.games
+            if not page.next_page_token:
+                return games
+            request.page_token = page.next_page_token
+
+    def game(self, game_id, owner_key=None):
+        request = arena_pb2.GetGameRequest(id=game_id)
+        return self.service.GetGame(request, metadata=as_owner(owner_key), timeout=DEADLINE).game
+
+    def stream(self, token, *, reading=True):
+        """A RawBot that has sent nothing yet."""
+        return self._bots.enter_context(RawBot(self.address, token, reading=reading))
+
+    def dial(self, token, **hello):
+        """A RawBot that has sent a hello with these fields."""
+        bot = self.stream(token)
+        bot.send(hello=hello)
+        return bot
+
+    def start_bot(self, token, *arguments, env=None):
+        """Run Python with these arguments, in the environment that a bot is given."""
+        env = {"EUCHRE_SERVER": self.address, "EUCHRE_TOKEN": token, **(env or {})}
+        return self._bots.enter_context(Process([sys.executable, *arguments], self.folder, env))
+
+    def end_bots(self):
+        """Drop every stream and kill every bot process."""
+        self._bots.close()
