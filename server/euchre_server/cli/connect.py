@@ -61,8 +61,10 @@ def connect(
         name = name or keyring.keys(server).bot_named(program.name) or keyring.only_bot(server)
         token = keyring.token(server, name)
 
+    # House bots number their versions alike, and one bot's name may be lent to any of them.
+    version = f"{program.name}/{program.version}" if program.house else program.version
     # Paths are made absolute, as a folder's bot runs in its folder.
-    variables = {"EUCHRE_SERVER": server, "EUCHRE_TOKEN": token, "EUCHRE_VERSION": program.version}
+    variables = {"EUCHRE_SERVER": server, "EUCHRE_TOKEN": token, "EUCHRE_VERSION": version}
     if server.startswith("unix:") and not server.startswith("unix:/"):
         variables["EUCHRE_SERVER"] = f"unix:{Path(server.removeprefix('unix:')).absolute()}"
     if authority := os.environ.get("EUCHRE_CA"):
@@ -71,7 +73,7 @@ def connect(
         variables["EUCHRE_LADDER"] = ladder
 
     say(
-        f"Starting {program.name} (version {program.version}) as "
+        f"Starting {program.name} (version {version}) as "
         f"{name or 'the bot of EUCHRE_TOKEN'} at {server}.",
         "",
         "In another terminal, see its rating and read its newest game:",

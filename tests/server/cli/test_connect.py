@@ -112,3 +112,15 @@ def test_a_signal_reaches_the_bot_once_and_it_leaves_in_its_own_time(
         os.killpg(process.pid, number)
         assert process.stdout.read() == f"got [{number.value}]\n"
     assert process.returncode == status
+
+
+def test_two_house_bots_under_one_name_are_two_versions(run_euchre, monkeypatch):
+    versions = set()
+    monkeypatch.setenv("EUCHRE_TOKEN", "token")
+    monkeypatch.setattr(
+        "euchre_server.programs.foreground.run_in_foreground",
+        lambda _, variables: versions.add(variables["EUCHRE_VERSION"]),
+    )
+    run_euchre("connect", "house:novice")
+    run_euchre("connect", "house:random")
+    assert len(versions) == 2
