@@ -7,11 +7,12 @@ WORKERS ?= auto
 checked = $(if $(filter error:,$(firstword $1)),$(error $(subst error: ,,$1)),$1)
 FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
 
-.PHONY: help serve test lint format generate lock install install-dev
+.PHONY: help serve test test-installs lint format generate lock install install-dev
 
 help:
 	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
 	@echo 'make test       run the tests, or some, as in ARGS=tests/engine'
+	@echo 'make test-installs  run the arena from a wheel, from git and from a fresh clone'
 	@echo 'make install    only install, so that $(BIN)/euchre works'
 	@echo 'make lint       check style, types, imports, the protocol and the generated code'
 	@echo 'make format     format the Python and the .proto files'
@@ -23,6 +24,9 @@ serve: install
 
 test: install-dev
 	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs $(ARGS)
+
+test-installs: install-dev
+	@$(BIN)/python -m pytest -n $(WORKERS) -rfEs tests/installs
 
 lint: install-dev
 	$(BIN)/ruff check

@@ -1,0 +1,72 @@
+"""Each way to install gives an arena whose printed commands take a bot to a rating and a replay.
+
+These need the package registry and take minutes, so `make test-installs` runs them by themselves.
+"""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.harness import Process, wait_until
+
+ROOT = Path(__file__).parents[2]
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def installed(folder, requirement):
+    run(sys.executable, "-m", "venv", folder / "env")
+    run(folder / "env/bin/pip", "install", requirement, cwd=folder)
+    return [folder / "env/bin/euchre", "serve", "--port", "0"]
+
+
+def from_a_wheel(folder):
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT)
+    return installed(folder, *folder.glob("*.whl"))
+
+
+def from_git(folder):
+    return installed(folder, f"git+{ROOT.as_uri()}")
+
+
+def from_a_clone(folder):
+    run("git", "clone", ROOT, folder / "a clone")
+    run("make", "-C", folder / "a clone", "install")
+    return ["make", "-C", folder / "a clone", "serve", "ARGS=--port 0"]
+
+
+@pytest.mark.parametrize("install", [from_a_wheel, from_git, from_a_clone])
+def test_the_printed_commands_work_in_a_second_terminal(install, tmp_path):
+    terminal = {"PATH": os.defpath, "EUCHRE_HOME": str(tmp_path / "keys"), "PYTHONUTF8": "1"}
+
+    def paste(line):
+        return run("sh", "-c", line, env=terminal, cwd=tmp_path)
+
+    with Process(install(tmp_path), tmp_path) as arena:
+        try:
+            arena.until(lambda: " replay" in arena.out, "the next commands")
+            register, connect, ladder, replay = re.findall(r"^  (\S.*)", arena.out, re.M)
+            paste(register)
+            with Process(["sh", "-c", f"exec {connect}"], tmp_path, terminal) as bot:
+                rated = r"mybot +\S+ +-?\d+ +-?\d+ to +-?\d+"
+                wait_until(lambda: re.search(rated, paste(ladder)), lambda: f"a rating of {bot}")
+                bot.signal(signal.SIGINT)
+                assert bot.wait() == 0
+            game = paste(replay)
+            assert "mybot" in game and "Trick 5" in game
+        finally:
+            # Make passes this on, where it would not pass on being killed.
+            arena.signal(signal.SIGTERM)
+            arena.wait()
+    assert "Traceback" not in arena.err
