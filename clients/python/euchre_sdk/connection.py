@@ -59,7 +59,8 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
         except AddressError as error:
             _fail(str(error))
     if session.welcome and session.welcome.ladder:
-        _say(f"Left after {session.played} games, of which it won {session.won}.")
+        games = "game" if session.played == 1 else "games"
+        _say(f"Left after {session.played} {games}, of which it won {session.won}.")
 
 
 class _Connection:
@@ -107,8 +108,11 @@ class _Connection:
         hello.open_games[:] = self._session.open_games
         # A fresh queue, as open turns are sent again. It has the hello before `leave` can see it.
         requests: SimpleQueue[arbiter_pb2.PlayRequest | None] = SimpleQueue()
-        requests.put(arbiter_pb2.PlayRequest(hello=hello, leave=self._leaving))
+        requests.put(arbiter_pb2.PlayRequest(hello=hello, leave=(was_leaving := self._leaving)))
         self._requests = requests
+        if self._leaving and not was_leaving:
+            # The signal came just now, and its request went to the old queue.
+            requests.put(arbiter_pb2.PlayRequest(leave=True))
         with open_channel(self._server) as channel:
             responses = arbiter_pb2_grpc.ArbiterServiceStub(channel).Play(
                 iter(requests.get, None), metadata=(("authorization", f"Bearer {self._token}"),)

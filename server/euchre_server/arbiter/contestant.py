@@ -1,6 +1,7 @@
 """A bot that plays by messages: its connection, its seats, and how many tables it can bear."""
 
 from collections import deque
+from collections.abc import Collection
 
 import grpc
 
@@ -26,6 +27,7 @@ class Contestant:
         # Games that ended while it was away.
         self.missed: deque[str] = deque(maxlen=MOST_MISSED)
         self.leaving = False
+        self._catching_up = False
         self._most_tables = 1
         self._tables = 1
 
@@ -40,14 +42,21 @@ class Contestant:
         return self.present and len(self.seats) < self._tables
 
     def connect(self, outbox: Outbox, most_tables: int) -> None:
-        """Take a new connection in place of any other."""
+        """Take a new connection in place of any other. It cannot leave until it is `caught_up`."""
         if self.outbox:
             sentence = f"Another program connected as {self.name} and took over its games."
             self.outbox.notice(arbiter_pb2.NOTICE_KIND_REPLACED, sentence)
             self.outbox.close(grpc.StatusCode.ABORTED, sentence)
         self.outbox = outbox
         self.leaving = False
+        self._catching_up = True
         self._most_tables, self._tables = most_tables, 1
+
+    def caught_up(self, game_ids: Collection[str]) -> None:
+        """Note that this connection has been sent the endings of these games, and is owed none."""
+        self.missed = deque((id for id in self.missed if id not in game_ids), MOST_MISSED)
+        self._catching_up = False
+        self._see_out()
 
     def send(self, events: bytes) -> None:
         if self.outbox:
@@ -73,5 +82,5 @@ class Contestant:
         self._see_out()
 
     def _see_out(self) -> None:
-        if self.leaving and not self.seats and self.outbox:
+        if self.leaving and not self.seats and not self._catching_up and self.outbox:
             self.outbox.close(grpc.StatusCode.OK, "")

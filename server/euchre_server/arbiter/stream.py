@@ -132,7 +132,8 @@ class PlayStreams:
         outbox.put(_welcome(admission, tables))
         self._floor.resume(contestant)
         # Beside the reader, as the bot's clocks do not wait for the database.
-        catching_up = asyncio.create_task(self._catch_up(contestant, hello.open_games))
+        owed = _owed_endings(contestant, hello.open_games)
+        catching_up = asyncio.create_task(self._catch_up(contestant, owed, outbox))
         first.ClearField("hello")
         try:
             self._take(contestant, first, outbox)
@@ -176,14 +177,18 @@ class PlayStreams:
             contestant.leave()
             self._host.noticed(contestant)
 
-    async def _catch_up(self, contestant: Contestant, claimed: Sequence[str]) -> None:
-        seated = {table.id for table, _ in contestant.seats.values()}
-        missed = list(contestant.missed)
-        asked = dict.fromkeys([*missed, *(id[:64] for id in claimed[:MOST_MISSED])])
-        if over := [id for id in asked if id not in seated]:
-            contestant.send(await self._host.endings(contestant, over))
-            for id in set(missed) & set(contestant.missed):
-                contestant.missed.remove(id)
+    async def _catch_up(self, contestant: Contestant, owed: Sequence[str], outbox: Outbox) -> None:
+        if owed:
+            outbox.put(await self._host.endings(contestant, owed))
+        if not outbox.closed.is_set():
+            contestant.caught_up(set(owed))
+
+
+def _owed_endings(contestant: Contestant, claimed: Sequence[str]) -> list[str]:
+    """The games that it missed or asks after, but for those whose end is still to be announced."""
+    seated = {table.id for table, _ in contestant.seats.values()}
+    asked = dict.fromkeys([*contestant.missed, *(id[:64] for id in claimed[:MOST_MISSED])])
+    return [id for id in asked if id not in seated]
 
 
 async def _first_request(context: Context, outbox: Outbox) -> arbiter_pb2.PlayRequest:

@@ -124,6 +124,15 @@ class Arena:
         member.enter(version, ladder.name)
         return Admission(member, version.label, ladder.name, ladder.rules, ladder.clock)
 
+    def dismiss(self, bot_id: int) -> None:
+        """End a bot's stream, as the token that opened it has been replaced."""
+        member = self._members.get(bot_id)
+        if member and member.outbox:
+            member.outbox.close(
+                grpc.StatusCode.UNAUTHENTICATED,
+                f"{member.name} was registered again. Connect with its new token.",
+            )
+
     def noticed(self, contestant: Contestant) -> None:
         assert isinstance(contestant, Member)
         if contestant.present:

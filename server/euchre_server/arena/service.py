@@ -48,6 +48,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
             owner_key=bearer(context),
             owner_name=request.owner or None,
         )
+        self._arena.dismiss(made.bot.id)
         log.info("bot registered", bot=made.bot.name, owner=made.bot.owner_name)
         return arena_pb2.RegisterResponse(
             name=made.bot.name,

@@ -37,11 +37,7 @@ async def serve(
 ) -> None:
     """Run until SIGINT or SIGTERM. `on_ready` is given the port."""
     stop = asyncio.Event()
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # Not add_signal_handler, which Windows lacks.
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    with _sole_use_of(data):
+    with _stopping_on_signals(stop), _sole_use_of(data):
         server, port = listen(host, port)
         database = sqlite_url(data / DATABASE_FILE)
         try:
@@ -64,6 +60,21 @@ async def serve(
                 streams.close(grpc.StatusCode.UNAVAILABLE, "the arena is stopping")
                 await server.stop(_GRACE_SECONDS)
     log.info("arena stopped")
+
+
+@contextmanager
+def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    for number in numbers:
+        # Not add_signal_handler, which Windows lacks.
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    try:
+        yield
+    finally:
+        # The process is on its way out, and a second Ctrl-C would find the loop closed.
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)
 
 
 @contextmanager
