@@ -6,7 +6,7 @@ import secrets
 import filelock
 import pytest
 
-from tests.harness import ArenaProcess
+from tests.harness import ArenaProcess, wait_until
 
 SETTINGS = """
 # No bot runs out of time here, however busy the machine is.
@@ -37,18 +37,21 @@ def settled_data(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def _shared_arena(tmp_path_factory, settled_data):
+def shared_arena(tmp_path_factory, settled_data):
+    """For fixtures that outlast a test. Tests take `arena`."""
     with ArenaProcess(tmp_path_factory.mktemp("arena"), copy_of=settled_data) as arena:
         yield arena
 
 
 @pytest.fixture
-def arena(_shared_arena):
+def arena(shared_arena):
     """An arena that other tests use before and after this one. Its log must show no error."""
-    before = len(_shared_arena.process.err)
-    yield _shared_arena
-    _shared_arena.end_bots()
-    logged = _shared_arena.process.err[before:]
+    before = len(shared_arena.process.err)
+    yield shared_arena
+    shared_arena.end_bots()
+    # Or the next test's bot could be seated with one that will never answer.
+    wait_until(lambda: not shared_arena.connected(), "the arena to see its bots go")
+    logged = shared_arena.process.err[before:]
     assert "Traceback" not in logged and '"level": "error"' not in logged, logged
 
 

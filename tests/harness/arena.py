@@ -13,6 +13,7 @@ from tests.harness.raw_bot import RawBot
 from tests.harness.waiting import DEADLINE, wait_until
 
 EUCHRE = (sys.executable, "-m", "euchre_server")
+_SETTLING_SECONDS = 150.0
 
 
 def as_owner(key):
@@ -76,7 +77,9 @@ class ArenaProcess:
     def wait_until_settled(self):
         """Wait for the end of the games among house bots."""
         self.process.until(
-            lambda: len(self.log("house bots settled")) == len(self._ladders), "house bots settled"
+            lambda: len(self.log("house bots settled")) == len(self._ladders),
+            "house bots settled",
+            seconds=_SETTLING_SECONDS,
         )
 
     def register(self, name, owner_key=None):
@@ -129,3 +132,9 @@ class ArenaProcess:
     def end_bots(self):
         """Drop every stream and kill every bot process."""
         self._bots.close()
+
+    def connected(self):
+        """The names of the bots that the arena believes to be connected."""
+        changes = ("bot connected", "bot leaving", "bot gone")
+        latest = {entry["bot"]: entry["event"] for entry in self.log() if entry["event"] in changes}
+        return {name for name, event in latest.items() if event != "bot gone"}

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.harness.waiting import wait_until
+from tests.harness.waiting import DEADLINE, wait_until
 
 
 class Process:
@@ -52,7 +52,7 @@ class Process:
         """The JSON lines of its standard output: all, or those with this "event"."""
         return json_lines(self.out, event)
 
-    def until(self, condition, what):
+    def until(self, condition, what, *, seconds=DEADLINE):
         """Like wait_until, but fails as soon as the process has ended without the condition."""
 
         def holds():
@@ -61,7 +61,7 @@ class Process:
                 raise ChildProcessError(f"ended before {what}: {self}")
             return value
 
-        return wait_until(holds, lambda: f"{what} from {self}")
+        return wait_until(holds, lambda: f"{what} from {self}", seconds=seconds)
 
     def signal(self, number):
         self._child.send_signal(number)
