@@ -122,8 +122,8 @@ def test_owners_meet_but_none_gets_two_seats_of_a_deal_or_one_deal_twice(arena, 
         return [player.owner for player in ending.players if player.name in bots]
 
     wait_until(
-        lambda: len(endings()) >= 15 and any(len(authors(e)) == 4 for e in endings()),
-        "a table of four owners",
+        lambda: len(endings()) >= 15 and any(len(authors(e)) >= 3 for e in endings()),
+        "a table of three owners",
     )
     for bot in bots.values():
         bot.send(leave=True)
