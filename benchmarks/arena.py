@@ -1,15 +1,17 @@
 """A real arena's start, idle cost and speed at one table: `python -m benchmarks.arena` (Linux)."""
 
 import os
+import signal
 import tempfile
 import time
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 
 from benchmarks.ping_pong import round_trips_a_second
-from tests.harness import ArenaProcess
+from tests.harness import ArenaProcess, wait_until
 
-_ROUNDS, _SECONDS = 5, 3.0
+_ROUNDS, _WARM_UP, _SECONDS = 5, 0.5, 2.0
 
 
 def family(pid: int) -> list[int]:
@@ -29,10 +31,39 @@ def cpu_seconds(pid: int) -> float:
     return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
 
-def one_table(arena: ArenaProcess, token: str) -> float:
-    bot = arena.start_bot(token, Path(__file__).with_name("counting_bot.py"), str(_SECONDS))
-    bot.wait()
-    return float(bot.printed()[0]["decisions_a_second"])
+def one_table(arena: ArenaProcess, tokens: list[str], sdk: bool) -> float:
+    """Decisions a second that cross a socket, counting the time between games as well."""
+    connected = len(arena.log("bot connected")) + len(tokens)
+    script = Path(__file__).with_name("timed_bots.py")
+    if sdk:
+        bots = [arena.start_bot(token, script) for token in tokens]
+    else:
+        bots = [arena.start_bot("", script, *tokens)]
+    wait_until(lambda: len(arena.log("bot connected")) == connected, "the bots")
+    began = time.monotonic() + _WARM_UP
+    time.sleep(_WARM_UP + _SECONDS)
+    for bot in bots:
+        bot.signal(signal.SIGINT)
+    for bot in bots:
+        bot.wait()
+    asked = sorted(turn for bot in bots for turn in bot.printed()[0]["asked"])
+    games = [game for at, game in asked if began <= at < began + _SECONDS]
+    if len(list(groupby(games))) > len(set(games)):
+        print("(two tables overlapped, so a round is played again)")
+        return one_table(arena, tokens, sdk)
+    return len(games) / _SECONDS
+
+
+def compare(arena: ArenaProcess, tokens: list[str], label: str, *, sdk: bool) -> None:
+    rounds = [
+        (round_trips_a_second(_SECONDS), one_table(arena, tokens, sdk)) for _ in range(_ROUNDS)
+    ]
+    ratios = sorted(table / bare for bare, table in rounds)
+    bare, table = (median(column) for column in zip(*rounds, strict=True))
+    print(
+        f"{label:<27}{table:,.0f} decisions a second, ping-pong {bare:,.0f}: "
+        f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+    )
 
 
 def main() -> None:
@@ -48,16 +79,9 @@ def main() -> None:
             print(f"Idle, with its worker      {megabytes(pid):.0f} MB")
             print(f"Idle CPU                   {(cpu_seconds(pid) - before) / 5:.1%} of a core")
 
-            token = arena.register("counter").token
-            rounds = [
-                (round_trips_a_second(_SECONDS), one_table(arena, token)) for _ in range(_ROUNDS)
-            ]
-            ratios = sorted(table / bare for bare, table in rounds)
-            bare, table = (median(column) for column in zip(*rounds, strict=True))
-            print(f"Bare ping-pong             {bare:,.0f} round trips a second")
-            print(f"One table                  {table:,.0f} decisions a second")
-            print(f"Ratio                      {median(ratios):.2f}", end=" ")
-            print(f"({ratios[0]:.2f} to {ratios[-1]:.2f} over {_ROUNDS} rounds)")
+            tokens = [arena.register(f"counter{n}").token for n in range(4)]
+            compare(arena, tokens, "One table, bare client", sdk=False)
+            compare(arena, tokens, "One table, four SDK bots", sdk=True)
 
             games = len(arena.games())
             arena.stop()

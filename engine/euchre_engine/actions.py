@@ -10,6 +10,9 @@ class _Interned(type):
     """Makes equal actions one object, so that comparing and hashing them costs nothing."""
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        # Most calls are `Play(card)`, which need not build anything.
+        if len(args) == 1 and type(args[0]) is Card and (known := _ACTIONS.get((cls, *args))):
+            return known
         action = super().__call__(*args, **kwargs)
         return _ACTIONS.setdefault((cls, *vars(action).values()), action)
 

@@ -72,6 +72,8 @@ class Jobs:
 
 
 def _work() -> None:
+    if sys.platform != "win32":
+        os.nice(10)  # Tables and bots come first.
     replies, sys.stdout = sys.stdout, sys.stderr
     for line in sys.stdin:
         job, arguments = json.loads(line)

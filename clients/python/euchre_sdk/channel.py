@@ -25,15 +25,29 @@ class AddressError(ValueError):
 
 def open_channel(server: str) -> grpc.Channel:
     """Dial `host:port`, `grpcs://host:port` (trusting EUCHRE_CA, if set) or `unix:path`."""
+    target, credentials, options = _dialling(server)
+    if credentials:
+        return grpc.secure_channel(target, credentials, options)
+    return grpc.insecure_channel(target, options)
+
+
+def open_async_channel(server: str) -> grpc.aio.Channel:
+    """As `open_channel`, for the running event loop."""
+    target, credentials, options = _dialling(server)
+    if credentials:
+        return grpc.aio.secure_channel(target, credentials, options)
+    return grpc.aio.insecure_channel(target, options)
+
+
+def _dialling(server: str) -> tuple[str, grpc.ChannelCredentials | None, list[tuple[str, int]]]:
     server = server.strip()
     if server.startswith("unix:"):
-        return grpc.insecure_channel(server, _OPTIONS)
+        return server, None, _OPTIONS
     target = server.removeprefix("grpcs://").removesuffix("/")
     # A proxy named in the environment would otherwise capture loopback too.
     options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not _is_loopback(_host(target, server))))]
-    if not server.startswith("grpcs://"):
-        return grpc.insecure_channel(target, options)
-    return grpc.secure_channel(target, grpc.ssl_channel_credentials(_trusted()), options)
+    secure = server.startswith("grpcs://")
+    return target, grpc.ssl_channel_credentials(_trusted()) if secure else None, options
 
 
 def _host(target: str, server: str) -> str:

@@ -1,5 +1,6 @@
 """Keeps a bot connected to the arbiter until it leaves."""
 
+import asyncio
 import os
 import random
 import signal
@@ -7,16 +8,16 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from queue import SimpleQueue
+from contextlib import closing, contextmanager
 from typing import NoReturn
 
 import grpc
 
-from euchre_arena.v1 import arbiter_pb2, arbiter_pb2_grpc
+from euchre_arena.v1.arbiter_pb2 import Hello, PlayRequest, PlayResponse
 from euchre_sdk.bot import Bot, Decide
-from euchre_sdk.channel import DEFAULT_SERVER, AddressError, open_channel
+from euchre_sdk.channel import DEFAULT_SERVER, AddressError
 from euchre_sdk.session import Session
+from euchre_sdk.stream import Stream
 
 # Statuses that tell of the network or the arena, and not of something that the author must mend.
 _PASSING = {
@@ -45,7 +46,7 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
         _fail("EUCHRE_TOKEN is not set. Start this bot with `euchre connect` or `euchre match`.")
     if not (token.isascii() and token.isprintable()):
         _fail("EUCHRE_TOKEN has characters that no token has. Copy it again.")
-    hello = arbiter_pb2.Hello(
+    hello = Hello(
         ladder=os.environ.get("EUCHRE_LADDER", ""),
         version=os.environ.get("EUCHRE_VERSION", ""),
         rule_sets=[rule_sets] if isinstance(rule_sets, str) else rule_sets,
@@ -53,7 +54,7 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
     )
     session = Session(bot, _say)
     connection = _Connection(os.environ.get("EUCHRE_SERVER") or DEFAULT_SERVER, token, session)
-    with _leaving_on_signals(connection):
+    with closing(connection), _leaving_on_signals(connection):
         try:
             connection.keep_playing(hello)
         except AddressError as error:
@@ -68,21 +69,26 @@ class _Connection:
         self._server = server
         self._token = token
         self._session = session
-        self._requests: SimpleQueue[arbiter_pb2.PlayRequest | None] = SimpleQueue()
+        self._loop = asyncio.new_event_loop()
+        self._stream: Stream | None = None
         self._heard = False
         self._leaving = False
+
+    def close(self) -> None:
+        self._loop.close()
 
     def leave(self) -> None:
         """Finish the running games and stop. Asked twice, stop at once."""
         if self._leaving:
             raise SystemExit(128 + signal.SIGINT)
         self._leaving = True
-        self._requests.put(arbiter_pb2.PlayRequest(leave=True))
+        if self._stream:
+            self._stream.send_soon(PlayRequest(leave=True))
         if self._session.open_games:
             # Not print(): a signal can arrive in the middle of one.
             os.write(2, b"Finishing the running games. Ctrl-C again forfeits them.\n")
 
-    def keep_playing(self, hello: arbiter_pb2.Hello) -> None:
+    def keep_playing(self, hello: Hello) -> None:
         lost_at: float | None = None
         pause = _FIRST_PAUSE
         while not self._leaving or self._session.open_games:
@@ -103,38 +109,32 @@ class _Connection:
             time.sleep(pause * (0.5 + random.SystemRandom().random() / 2))
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _play(self, hello: arbiter_pb2.Hello) -> None:
+    def _play(self, hello: Hello) -> None:
         self._heard = False
         hello.open_games[:] = self._session.open_games
-        # A fresh queue, as open turns are sent again. It has the hello before `leave` can see it.
-        requests: SimpleQueue[arbiter_pb2.PlayRequest | None] = SimpleQueue()
-        requests.put(arbiter_pb2.PlayRequest(hello=hello, leave=(was_leaving := self._leaving)))
-        self._requests = requests
-        if self._leaving and not was_leaving:
-            # The signal came just now, and its request went to the old queue.
-            requests.put(arbiter_pb2.PlayRequest(leave=True))
-        with open_channel(self._server) as channel:
-            responses = arbiter_pb2_grpc.ArbiterServiceStub(channel).Play(
-                iter(requests.get, None), metadata=(("authorization", f"Bearer {self._token}"),)
-            )
+        with Stream(self._loop, self._server, self._token) as stream:
+            stream.send(PlayRequest(hello=hello, leave=self._leaving))
+            self._stream = stream
             try:
-                for response in responses:
+                # Again, in case the signal came while the hello was on its way.
+                request = PlayRequest(leave=True) if self._leaving else None
+                while (response := stream.exchange(request)) is not None:
                     self._heard = True
-                    self._answer(response)
+                    request = self._answer(response, stream)
             finally:
-                requests.put(None)
+                self._stream = None
 
-    def _answer(self, response: arbiter_pb2.PlayResponse) -> None:
+    def _answer(self, response: PlayResponse, stream: Stream) -> PlayRequest | None:
+        """Act on the events, and give the decisions that are still to be sent."""
         decisions = []
         began = time.monotonic()
         for event in response.events:
             if (decision := self._session.handle(event)) is not None:
                 decisions.append(decision)
             if decisions and time.monotonic() - began > _LONGEST_BATCH:
-                self._requests.put(arbiter_pb2.PlayRequest(decisions=decisions))
+                stream.send(PlayRequest(decisions=decisions))
                 decisions, began = [], time.monotonic()
-        if decisions:
-            self._requests.put(arbiter_pb2.PlayRequest(decisions=decisions))
+        return PlayRequest(decisions=decisions) if decisions else None
 
 
 @contextmanager

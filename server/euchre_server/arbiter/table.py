@@ -120,6 +120,8 @@ class Table:
                     self._asked_at = now
                     self.deadline = now + self.clock.allowance + seat.bank + GRACE
                     sent.append(self._turn(seat, 0.0))
+                    # The game waits on this seat alone, so its stream is written first.
+                    sent.sort(key=lambda each: each[0] != seat.number)
                     break
                 turn = Turn(**vars(game.view(seat.number)), random_seed=seat.random_seed)
                 self._push(seat.house.decide(turn), sent)
@@ -201,7 +203,7 @@ class Table:
         seat.forfeited = True
         rules = self.game.rules
         side = rules.side_of(seat.number)
-        reason = f"{seat.entrant.name} (seat {seat.number}) {how}"
+        reason = f"{seat.entrant.name} {how}"
         alongside = {s.entrant for s in self.seats if rules.side_of(s.number) == side}
         if rules.sides == 2 and alongside == {seat.entrant}:
             self._end(game_pb2.ENDING_FORFEIT, 1 - side, "; ".join([*self._forfeits, reason]))

@@ -27,7 +27,7 @@ ANCHOR = NOVICE
 # Never house:random: beside it, a game says little about anyone else.
 _FILLERS = (NOVICE, EXPERT)
 _RECHECK_SECONDS = 0.1
-_HOUSE_GAMES_A_ROUND = 40
+_HOUSE_GAMES_A_ROUND = 100
 # Opening a table is work, so a crowd is seated a few tables at a time.
 _TABLES_A_PASS = 32
 

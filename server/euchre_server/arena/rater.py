@@ -8,7 +8,7 @@ import structlog
 from euchre_ladder.store import Store
 from euchre_server.jobs import JobFailed, Jobs
 
-_SHORTEST_REST = 0.3
+_SHORTEST_REST = 1.0
 # Fitting takes at most a fifth of a core, however long the history grows.
 _REST_PER_FIT = 4
 _REST_AFTER_FAILURE = 5.0

@@ -27,7 +27,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the arena until Ctrl-C."""
-    import asyncio
+    import sys
 
     import euchre_sdk
     from euchre_server.arbiter.listening import address
@@ -54,4 +54,8 @@ def serve(
 
     settings = read_settings(data, config)
     configure_logging()
-    asyncio.run(serving.serve(settings, data, host, port, greet))
+    if sys.platform == "win32":
+        from asyncio import run
+    else:
+        from uvloop import run
+    run(serving.serve(settings, data, host, port, greet))
