@@ -1,6 +1,7 @@
 """Reads the small files that people type, however their editor saved them."""
 
 import codecs
+import re
 import tomllib
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -13,6 +14,13 @@ from pydantic_core import ErrorDetails
 from euchre_server.errors import UserError
 
 MOST_BYTES = 1024 * 1024
+
+# What comes along when text is pasted from a page, and the parser's message does not name.
+_PASTING_HINTS = [
+    ("[\u201c\u201d\u2018\u2019]", ' Use straight quotes ("), not curly ones.'),
+    (r"[^\S \t\n]|\u200b", " It holds a no-break or other special space: type plain ones."),
+    ("(?m)^```", " Remove the lines that start with ```."),
+]
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -42,15 +50,14 @@ def read_toml(path: Path, model: type[_Model]) -> _Model:
     try:
         return model.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        curly = any(quote in text for quote in "\u201c\u201d\u2018\u2019")
-        hint = ' Use straight quotes ("), not curly ones.' if curly else ""
-        raise UserError(f"{path} is not valid TOML: {error}.{hint}") from None
+        hints = "".join(hint for pattern, hint in _PASTING_HINTS if re.search(pattern, text))
+        raise UserError(f"{path} is not valid TOML: {error}.{hints}") from None
     except RecursionError:
         raise UserError(f"{path} nests its values too deeply to read.") from None
     except ValidationError as error:
         # A misspelt key also shows as a missing one, and the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise UserError(f"{path}: {_explain(first, model)}.") from None
+        raise UserError(f"{path}: {_explain(first, model).removesuffix('.')}.") from None
     except ValueError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
 

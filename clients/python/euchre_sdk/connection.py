@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import secrets
 import signal
 import sys
 import threading
@@ -41,6 +42,11 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
     """
     if not callable(bot):
         raise TypeError(f"run() takes a function, or a Bot class (not an object), but got {bot!r}")
+    if _in_event_loop():
+        raise RuntimeError(
+            "run() blocks, so it cannot be called where an event loop is running, as in a "
+            "notebook. Write `await asyncio.to_thread(run, bot)`, or start the bot from a file."
+        )
     token = os.environ.get("EUCHRE_TOKEN", "").strip()
     if not token:
         _fail("EUCHRE_TOKEN is not set. Start this bot with `euchre connect` or `euchre match`.")
@@ -51,6 +57,7 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
         version=os.environ.get("EUCHRE_VERSION", ""),
         rule_sets=[rule_sets] if isinstance(rule_sets, str) else rule_sets,
         max_tables=max_tables,
+        instance=secrets.token_hex(8),
     )
     session = Session(bot, _say)
     connection = _Connection(os.environ.get("EUCHRE_SERVER") or DEFAULT_SERVER, token, session)
@@ -75,12 +82,17 @@ class _Connection:
         self._leaving = False
 
     def close(self) -> None:
+        self._loop.run_until_complete(self._loop.shutdown_asyncgens())
         self._loop.close()
 
     def leave(self) -> None:
         """Finish the running games and stop. Asked twice, stop at once."""
         if self._leaving:
-            raise SystemExit(128 + signal.SIGINT)
+            stop = SystemExit(128 + signal.SIGINT)
+            if not self._stream:
+                raise stop
+            self._stream.interrupt(stop)
+            return
         self._leaving = True
         if self._stream:
             self._stream.send_soon(PlayRequest(leave=True))
@@ -147,6 +159,14 @@ def _leaving_on_signals(connection: _Connection) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _say(text: str) -> None:

@@ -5,8 +5,9 @@ inside these methods, so a bot's code runs outside it and may start a loop of it
 """
 
 import asyncio
+from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import grpc
 
@@ -14,22 +15,32 @@ from euchre_arena.v1.arbiter_pb2 import PlayRequest, PlayResponse
 from euchre_arena.v1.arbiter_pb2_grpc import ArbiterServiceStub
 from euchre_sdk.channel import open_async_channel
 
+_Value = TypeVar("_Value")
+# The most that a call which is over may take to finish its tasks. They need no network.
+_SETTLING_SECONDS = 1.0
+
 
 class Stream:
+    """Open within a `with` block. It must have the loop to itself."""
+
     def __init__(self, loop: asyncio.AbstractEventLoop, server: str, token: str) -> None:
         self._loop = loop
+        self._server = server
+        self._token = token
         self._writing = asyncio.Lock()
         self._sent_soon: list[asyncio.Task[None]] = []
-        loop.run_until_complete(self._dial(server, token))
+        self._step: asyncio.Task[Any] | None = None
+        self._interruption: BaseException | None = None
 
     def __enter__(self) -> Self:
+        self._wait(self._dial())
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._loop.run_until_complete(self._hang_up())
+        self._wait(self._hang_up())
 
     def send(self, request: PlayRequest) -> None:
-        self._loop.run_until_complete(self._write(request))
+        self._wait(self._write(request))
 
     def send_soon(self, request: PlayRequest) -> None:
         """As `send`, from a signal handler, which may have interrupted any of these methods."""
@@ -37,30 +48,61 @@ class Stream:
             lambda: self._sent_soon.append(self._loop.create_task(self._write(request)))
         )
 
+    def interrupt(self, error: BaseException) -> None:
+        """Raise this from a signal handler, but not inside the loop, which it would corrupt."""
+        if self._step is None:
+            raise error
+        self._interruption = error
+        self._loop.call_soon_threadsafe(self._step.cancel)
+
     def exchange(self, request: PlayRequest | None) -> PlayResponse | None:
         """Send a request, if any, and wait for a response. None is the stream's end with OK.
 
         Raises grpc.RpcError for any other end.
         """
-        return self._loop.run_until_complete(self._exchange(request))
+        return self._wait(self._exchange(request))
 
-    async def _dial(self, server: str, token: str) -> None:
-        self._channel = open_async_channel(server)
-        metadata = (("authorization", f"Bearer {token}"),)
+    def _wait(self, step: Coroutine[None, None, _Value]) -> _Value:
+        self._step = task = self._loop.create_task(step)
+        try:
+            return self._loop.run_until_complete(task)
+        finally:
+            self._step = None
+            if error := self._interruption:
+                self._interruption = None
+                raise error from None
+
+    async def _dial(self) -> None:
+        self._channel = open_async_channel(self._server)
+        metadata = (("authorization", f"Bearer {self._token}"),)
         self._call = ArbiterServiceStub(self._channel).Play(metadata=metadata)
+        # Not read(), which drops the responses that are waiting once a write has failed.
+        self._responses = aiter(self._call)
 
     async def _hang_up(self) -> None:
         await self._channel.close()
-        await asyncio.gather(*self._sent_soon, return_exceptions=True)
+        await _settle()
 
     async def _exchange(self, request: PlayRequest | None) -> PlayResponse | None:
         if request is not None:
             await self._write(request)
-        response = await self._call.read()
-        return response if isinstance(response, PlayResponse) else None
+        with suppress(grpc.RpcError, StopAsyncIteration):
+            return await anext(self._responses)
+        # A failed write sets the status to INTERNAL until the arbiter's own has been read. Taking
+        # that for the truth would have a bot that was replaced dial again, and oust its successor.
+        await _settle()
+        if (code := await self._call.code()) is grpc.StatusCode.OK:
+            return None
+        metadata = grpc.aio.Metadata()
+        raise grpc.aio.AioRpcError(code, metadata, metadata, await self._call.details(), None)
 
     async def _write(self, request: PlayRequest) -> None:
         # If the call is over, the next read says why.
         with suppress(grpc.RpcError, asyncio.InvalidStateError):
             async with self._writing:
                 await self._call.write(request)
+
+
+async def _settle() -> None:
+    if others := asyncio.all_tasks() - {asyncio.current_task()}:
+        await asyncio.wait(others, timeout=_SETTLING_SECONDS)

@@ -106,6 +106,7 @@ class Hello(_message.Message):
     RULE_SETS_FIELD_NUMBER: _builtins.int
     MAX_TABLES_FIELD_NUMBER: _builtins.int
     OPEN_GAMES_FIELD_NUMBER: _builtins.int
+    INSTANCE_FIELD_NUMBER: _builtins.int
     ladder: _builtins.str
     """The ladder to play on. Empty means the arena's first."""
     version: _builtins.str
@@ -115,6 +116,11 @@ class Hello(_message.Message):
     max_tables: _builtins.int
     """The most games to play at once. 0 means 1. The arbiter opens one table at first, and more
     only while the bot's answers come well inside the allowance.
+    """
+    instance: _builtins.str
+    """Up to 64 random characters, chosen once when the program starts. Once another program has
+    taken over, a hello with this instance is refused with ABORTED. So a program that never heard
+    that it was replaced cannot take its games back by dialling again.
     """
     @_builtins.property
     def rule_sets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -136,10 +142,11 @@ class Hello(_message.Message):
         rule_sets: _abc.Iterable[_builtins.str] | None = ...,
         max_tables: _builtins.int = ...,
         open_games: _abc.Iterable[_builtins.str] | None = ...,
+        instance: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder", "max_tables", b"max_tables", "open_games", b"open_games", "rule_sets", b"rule_sets", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["instance", b"instance", "ladder", b"ladder", "max_tables", b"max_tables", "open_games", b"open_games", "rule_sets", b"rule_sets", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
