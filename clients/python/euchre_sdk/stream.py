@@ -30,6 +30,7 @@ class Stream:
         self._writing = asyncio.Lock()
         self._sent_soon: list[asyncio.Task[None]] = []
         self._step: asyncio.Task[Any] | None = None
+        self._status = grpc.StatusCode.INTERNAL, ""
         self._interruption: BaseException | None = None
 
     def __enter__(self) -> Self:
@@ -78,6 +79,7 @@ class Stream:
         self._call = ArbiterServiceStub(self._channel).Play(metadata=metadata)
         # Not read(), which drops the responses that are waiting once a write has failed.
         self._responses = aiter(self._call)
+        self._call.add_done_callback(self._note_status_at_once)
 
     async def _hang_up(self) -> None:
         await self._channel.close()
@@ -88,13 +90,25 @@ class Stream:
             await self._write(request)
         with suppress(grpc.RpcError, StopAsyncIteration):
             return await anext(self._responses)
-        # A failed write sets the status to INTERNAL until the arbiter's own has been read. Taking
-        # that for the truth would have a bot that was replaced dial again, and oust its successor.
         await _settle()
-        if (code := await self._call.code()) is grpc.StatusCode.OK:
+        await self._note_status()
+        code, details = self._status
+        if code is grpc.StatusCode.OK:
             return None
-        metadata = grpc.aio.Metadata()
-        raise grpc.aio.AioRpcError(code, metadata, metadata, await self._call.details(), None)
+        raise grpc.aio.AioRpcError(code, grpc.aio.Metadata(), grpc.aio.Metadata(), details, None)
+
+    async def _note_status(self) -> None:
+        """Keep the arbiter's status, which a failed write replaces with INTERNAL.
+
+        Either may come first. Believing the write would have a bot dial again when told not to.
+        """
+        if self._status[0] is grpc.StatusCode.INTERNAL:
+            self._status = await self._call.code(), await self._call.details()
+
+    def _note_status_at_once(self, _call: object) -> None:
+        # A task would run too late. The call is done, so the coroutine has nothing to wait for.
+        with suppress(StopIteration):
+            self._note_status().send(None)
 
     async def _write(self, request: PlayRequest) -> None:
         # If the call is over, the next read says why.
