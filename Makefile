@@ -32,7 +32,7 @@ lint: install-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy bootstrap.py proto/generate.py $(wildcard benchmarks/*.py)
+	$(BIN)/mypy --explicit-package-bases bootstrap.py proto/generate.py $(wildcard benchmarks/*.py)
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code

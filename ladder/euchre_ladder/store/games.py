@@ -73,6 +73,19 @@ class Games:
         record, note = row
         return unpack(record, id), b"" if note is None else unpack(note, id)
 
+    def records(self, ladder: str, after: int, through: int, limit: int) -> dict[int, bytes]:
+        """By number, the ladder's next records above `after` and up to `through`."""
+        with self._database.reading() as connection:
+            rows = connection.execute(
+                select(games.c.number, games.c.id, records.c.packed)
+                .join_from(games, records)
+                .where(games.c.ladder_id == ladder_ids(connection).get(ladder))
+                .where(games.c.number > after, games.c.number <= through)
+                .order_by(games.c.number)
+                .limit(limit)
+            ).all()
+        return {number: unpack(packed, id) for number, id, packed in rows}
+
     def newest(self, ladder: str) -> int:
         """The number of the ladder's newest game, void or not; 0 if it has none."""
         with self._database.reading() as connection:

@@ -60,6 +60,11 @@ class ArenaServiceStub:
                 request_serializer=euchre__arena_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
                 response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.GetGameResponse.FromString,
                 _registered_method=True)
+        self.ExportGames = channel.unary_stream(
+                '/euchre_arena.v1.ArenaService/ExportGames',
+                request_serializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesResponse.FromString,
+                _registered_method=True)
 
 
 class ArenaServiceServicer:
@@ -102,6 +107,14 @@ class ArenaServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportGames(self, request, context):
+        """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
+        are a function of these.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ArenaServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -129,6 +142,11 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.GetGame,
                     request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.GetGameRequest.FromString,
                     response_serializer=euchre__arena_dot_v1_dot_arena__pb2.GetGameResponse.SerializeToString,
+            ),
+            'ExportGames': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportGames,
+                    request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -267,6 +285,33 @@ class ArenaService:
             '/euchre_arena.v1.ArenaService/GetGame',
             euchre__arena_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
             euchre__arena_dot_v1_dot_arena__pb2.GetGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportGames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/ExportGames',
+            euchre__arena_dot_v1_dot_arena__pb2.ExportGamesRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_arena__pb2.ExportGamesResponse.FromString,
             options,
             channel_credentials,
             insecure,

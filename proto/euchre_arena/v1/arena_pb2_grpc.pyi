@@ -50,6 +50,10 @@ class ArenaServiceStub:
     """Finished games, newest first."""
     GetGame: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]
     """One finished game. With an owner's key, it has the notes of that owner's bots."""
+    ExportGames: _grpc.UnaryStreamMultiCallable[_arena_pb2.ExportGamesRequest, _arena_pb2.ExportGamesResponse]
+    """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
+    are a function of these.
+    """
 
 @_typing.type_check_only
 class ArenaServiceAsyncStub(ArenaServiceStub):
@@ -68,6 +72,10 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     """Finished games, newest first."""
     GetGame: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]  # type: ignore[assignment]
     """One finished game. With an owner's key, it has the notes of that owner's bots."""
+    ExportGames: _aio.UnaryStreamMultiCallable[_arena_pb2.ExportGamesRequest, _arena_pb2.ExportGamesResponse]  # type: ignore[assignment]
+    """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
+    are a function of these.
+    """
 
 class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
     """The arena's accounts and public record."""
@@ -113,5 +121,15 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.GetGameResponse, _abc.Awaitable[_arena_pb2.GetGameResponse]]:
         """One finished game. With an owner's key, it has the notes of that owner's bots."""
+
+    @_abc_1.abstractmethod
+    def ExportGames(
+        self,
+        request: _arena_pb2.ExportGamesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_arena_pb2.ExportGamesResponse], _abc.AsyncIterator[_arena_pb2.ExportGamesResponse]]:
+        """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
+        are a function of these.
+        """
 
 def add_ArenaServiceServicer_to_server(servicer: ArenaServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

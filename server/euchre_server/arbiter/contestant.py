@@ -7,10 +7,12 @@ import grpc
 
 from euchre_arena.v1 import arbiter_pb2
 from euchre_server.arbiter.outbox import Outbox
+from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.table import Table
 
 MOST_TABLES = 256
 MOST_MISSED = 1000
+_INSTANCE_CHARACTERS = 64
 # Shares of the allowance. Tables at most double from one round of games to the next, so opening
 # more only under a quarter keeps a bot that answers in turn under a half.
 _PROMPT, _SLOW = 0.25, 0.5
@@ -30,6 +32,9 @@ class Contestant:
         self._catching_up = False
         self._most_tables = 1
         self._tables = 1
+        self._instance = ""
+        self._replaced: deque[str] = deque(maxlen=16)
+        self._taken_over = f"Another program connected as {name} and took over its games."
 
     @property
     def present(self) -> bool:
@@ -41,12 +46,19 @@ class Contestant:
         """Whether it can be seated at another table now."""
         return self.present and len(self.seats) < self._tables
 
-    def connect(self, outbox: Outbox, most_tables: int) -> None:
+    def refuse_if_replaced(self, hello: arbiter_pb2.Hello) -> None:
+        if hello.instance and hello.instance[:_INSTANCE_CHARACTERS] in self._replaced:
+            raise Refusal(grpc.StatusCode.ABORTED, self._taken_over)
+
+    def connect(self, outbox: Outbox, most_tables: int, instance: str) -> None:
         """Take a new connection in place of any other. It cannot leave until it is `caught_up`."""
+        instance = instance[:_INSTANCE_CHARACTERS]
+        if instance != self._instance:
+            self._replaced.append(self._instance)
+        self._instance = instance
         if self.outbox:
-            sentence = f"Another program connected as {self.name} and took over its games."
-            self.outbox.notice(arbiter_pb2.NOTICE_KIND_REPLACED, sentence)
-            self.outbox.close(grpc.StatusCode.ABORTED, sentence)
+            self.outbox.notice(arbiter_pb2.NOTICE_KIND_REPLACED, self._taken_over)
+            self.outbox.close(grpc.StatusCode.ABORTED, self._taken_over)
         self.outbox = outbox
         self.leaving = False
         self._catching_up = True

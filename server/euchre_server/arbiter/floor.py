@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import structlog
 
-from euchre_arena.v1 import arbiter_pb2, record_pb2
+from euchre_arena.v1 import arbiter_pb2, game_pb2, record_pb2
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
 from euchre_server.arbiter.recording import ending
@@ -69,6 +69,8 @@ class Floor:
         if seat is None:
             raise TurnNotOpen
         table, number = seat
+        if table.result and table.result.ending == game_pb2.ENDING_VOID:
+            return  # The bot could not have known, and is about to be told.
         self._step(table, lambda: table.decide(number, decision, now))
 
     def _step(self, table: Table, step: Callable[[], Sent]) -> None:

@@ -128,7 +128,7 @@ class PlayStreams:
     ) -> None:
         contestant, hello = admission.contestant, first.hello
         tables = min(hello.max_tables or 1, MOST_TABLES)
-        contestant.connect(outbox, tables)
+        contestant.connect(outbox, tables, hello.instance)
         outbox.put(_welcome(admission, tables))
         self._floor.resume(contestant)
         # Beside the reader, as the bot's clocks do not wait for the database.

@@ -116,6 +116,8 @@ class Arena:
 
     async def admit(self, token: str, hello: arbiter_pb2.Hello) -> Admission:
         bot = await consult(self.store.accounts.bot_for_token, token)
+        if known := self._members.get(bot.id):
+            known.refuse_if_replaced(hello)
         ladder = self.ladder_named(hello.ladder)
         require_rules(hello, ladder.rules)
         version = await consult(self.store.accounts.version, bot, hello.version or _DEFAULT_VERSION)

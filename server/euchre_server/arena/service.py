@@ -15,6 +15,8 @@ from euchre_server.arena.arena import Arena, consult
 from euchre_server.arena.ladder import Ladder
 
 _PAGE, _LARGEST_PAGE = 20, 1000
+# Even games to 100 points keep a message far below the 4 MB that clients accept.
+_EXPORTED = 25
 
 Context = grpc.aio.ServicerContext[Any, Any]
 _Method = TypeVar("_Method", bound=Callable[..., Awaitable[Any]])
@@ -119,6 +121,17 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
                 f"There is no finished game {request.id[:64]!r}. `euchre games` lists them.",
             )
         return arena_pb2.GetGameResponse(game=record_pb2.GameRecord.FromString(b"".join(stored)))
+
+    @_refusing
+    async def ExportGames(  # type: ignore[override]  # It writes, where the stub expects yields.
+        self, request: arena_pb2.ExportGamesRequest, context: Context
+    ) -> None:
+        ladder = self._arena.ladder_named(request.ladder).name
+        after, through = 0, await consult(self._store.games.newest, ladder)
+        while page := await consult(self._store.games.records, ladder, after, through, _EXPORTED):
+            games = map(record_pb2.GameRecord.FromString, page.values())
+            await context.write(arena_pb2.ExportGamesResponse(games=games))
+            after = max(page)
 
     async def _bot_id(self, name: str) -> int:
         bot = await consult(self._store.accounts.bot_named, name)

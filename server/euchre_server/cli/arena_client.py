@@ -68,6 +68,15 @@ class ArenaClient:
     def game(self, game_id: str, owner_key: str | None) -> record_pb2.GameRecord:
         return self._call(self._stub.GetGame, arena_pb2.GetGameRequest(id=game_id), owner_key).game
 
+    def export(self, ladder: str) -> Iterator[record_pb2.GameRecord]:
+        """All of a ladder's games, oldest first. It takes as long as it takes."""
+        self.ladders()  # With a deadline, in case nothing answers.
+        try:
+            for response in self._stub.ExportGames(arena_pb2.ExportGamesRequest(ladder=ladder)):
+                yield from response.games
+        except grpc.RpcError as error:
+            raise self._explained(error.code(), error.details() or "") from None
+
     def _call(
         self, method: Callable[..., _Reply], request: object, owner_key: str | None = None
     ) -> _Reply:

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
-from euchre_server.cli.output import say, say_json, say_table
+from euchre_server.cli.output import say, say_json
+from euchre_server.cli.standings import say_standings, standings_json
 
 
 def ladder(
@@ -30,10 +31,8 @@ def ladder(
 
     with ArenaClient(server) as arena:
         reply = arena.standings(name, all_versions=all_versions)
-    ranked = list(enumerate(reply.standings, 1))
     if as_json:
-        standings = [{"rank": rank, **json_form(standing)} for rank, standing in ranked]
-        say_json({"ladder": json_form(reply.ladder), "standings": standings})
+        say_json({"ladder": json_form(reply.ladder), "standings": standings_json(reply.standings)})
         return
 
     try:
@@ -41,24 +40,4 @@ def ladder(
     except RulesError:
         rules = "newer than this euchre"
     say(f"Ladder {reply.ladder.name} (rules: {rules})", "")
-    if not ranked:
-        say("No game has been rated yet.")
-        return
-    say_table(
-        ["#", "Bot", "Version", "Elo", "95% interval", "Games", "Won", ""],
-        (
-            [
-                rank,
-                standing.name,
-                standing.version,
-                f"{standing.elo:.0f}",
-                f"{standing.low:4.0f} to {standing.high:4.0f}",
-                f"{standing.games:,}",
-                f"{standing.wins / standing.games:.0%}" if standing.games else "",
-                "online" if standing.online else "",
-            ]
-            for rank, standing in ranked
-        ),
-        right={"#", "Elo", "95% interval", "Games", "Won"},
-    )
-    say("", "Ranked by the lower end of the interval, which narrows as a bot plays.")
+    say_standings(reply.standings)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from euchre_server.cli import connect, games, ladder, match, register, replay, serve
+from euchre_server.cli import connect, export, games, ladder, match, register, replay, serve, verify
 from euchre_server.cli.output import say, survive_any_encoding, warn
 from euchre_server.errors import UserError
 
@@ -30,6 +30,8 @@ app.command()(ladder.ladder)
 app.command()(games.games)
 app.command()(replay.replay)
 app.command()(match.match)
+app.command()(verify.verify)
+app.command()(export.export)
 
 
 @app.callback(invoke_without_command=True)

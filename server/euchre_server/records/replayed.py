@@ -1,6 +1,6 @@
 """Runs a game's record through the engine, to get the hands that a replay shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import add
 from typing import NamedTuple
@@ -18,7 +18,12 @@ from euchre_server.errors import UserError
 
 
 class BadRecord(UserError):
-    """A record that is not of a game that could have been played."""
+    """A record that is not of a game that could have been played. Hands count from 1."""
+
+    def __init__(self, rule: str, hand: int | None = None, seat: int | None = None) -> None:
+        place = [f"{word} {n}" for word, n in (("hand", hand), ("seat", seat)) if n is not None]
+        super().__init__(f"{', '.join(place)}: {rule}" if place else rule)
+        self.rule, self.hand, self.seat = rule, hand, seat
 
 
 class Move(NamedTuple):
@@ -59,53 +64,55 @@ def recorded_rules(record: GameRecord) -> Rules:
 
 
 def replayed_hands(record: GameRecord) -> list[ReplayedHand]:
-    """Raises BadRecord, naming the hand, at the first thing that the engine refuses."""
+    """Raises BadRecord at the first thing that the engine refuses."""
+    return list(replaying(record))
+
+
+def replaying(record: GameRecord) -> Iterator[ReplayedHand]:
+    """As `replayed_hands`, looking at no hand before it is asked for."""
     rules = recorded_rules(record)
-    hands = []
     score, thrown_in = (0,) * rules.sides, 0
     for number, recorded in enumerate(record.hands, 1):
-        try:
-            hand, moves = _played(rules, recorded, thrown_in)
-        except BadRecord as error:
-            raise BadRecord(f"hand {number}: {error}") from None
+        hand, moves = _played(rules, number, recorded, thrown_in)
         public = hand.public
         if public.over:
             score = tuple(map(add, score, public.points))
         elif number < len(record.hands):
-            raise BadRecord(f"hand {number} is unfinished, but is not the last")
+            raise BadRecord("it is unfinished, but is not the last", number, public.to_act)
         thrown_in = thrown_in + 1 if public.trump is None else 0
         faults = [fault for fault in record.faults if fault.hand_number == number]
         notes = [note for note in record.notes if note.hand_number == number]
-        hands.append(ReplayedHand(number, public, hand.deal.holdings, moves, score, faults, notes))
-    if hands and list(record.result.score) not in ([], list(score)):
+        yield ReplayedHand(number, public, hand.deal.holdings, moves, score, faults, notes)
+    if record.hands and list(record.result.score) not in ([], list(score)):
         raise BadRecord(
             f"its hands add up to {list(score)}, but its result is {list(record.result.score)}"
         )
-    return hands
 
 
-def _played(rules: Rules, recorded: HandRecord, thrown_in: int) -> tuple[DealtHand, list[Move]]:
+def _played(
+    rules: Rules, number: int, recorded: HandRecord, thrown_in: int
+) -> tuple[DealtHand, list[Move]]:
     if recorded.dealer >= rules.players:
-        raise BadRecord(f"the dealer's seat, {recorded.dealer}, is not at the table")
-    hand = DealtHand(rules, recorded.dealer, _deal(rules, recorded), thrown_in)
+        raise BadRecord(f"the dealer's seat, {recorded.dealer}, is not at the table", number)
+    hand = DealtHand(rules, recorded.dealer, _deal(rules, number, recorded), thrown_in)
     moves = []
-    for number, message in enumerate(recorded.moves, 1):
-        action = known_action(message)
+    for index, message in enumerate(recorded.moves, 1):
+        seat, action = hand.public.to_act, known_action(message)
         if action is None:
-            raise BadRecord(f"move {number} is not one that this euchre knows")
-        moves.append(Move(hand.public.phase, hand.public.to_act, action))
+            raise BadRecord(f"move {index} is not one that this euchre knows", number, seat)
+        moves.append(Move(hand.public.phase, seat, action))
         try:
             hand.push(action)
         except IllegalAction as error:
-            raise BadRecord(f"move {number}, by seat {moves[-1].seat}: {error}") from None
+            raise BadRecord(f"at move {index}, {error}", number, seat) from None
     return hand, moves
 
 
-def _deal(rules: Rules, recorded: HandRecord) -> Deal:
+def _deal(rules: Rules, number: int, recorded: HandRecord) -> Deal:
     if [len(holding.cards) for holding in recorded.dealt] != [HAND_SIZE] * rules.players:
-        raise BadRecord(f"{rules.players} seats must be dealt {HAND_SIZE} cards each")
+        raise BadRecord(f"{rules.players} seats must be dealt {HAND_SIZE} cards each", number)
     cards = [recorded.upcard, *(card for holding in recorded.dealt for card in holding.cards)]
     if len(set(cards)) < len(cards) or not set(cards) <= set(map(int, rules.cards)):
-        raise BadRecord("a card is dealt twice, or is not in the deck")
+        raise BadRecord("a card is dealt twice, or is not in the deck", number)
     holdings = tuple(tuple(sorted(map(Card, holding.cards))) for holding in recorded.dealt)
     return Deal(holdings, Card(recorded.upcard))

@@ -8,15 +8,11 @@ from euchre_engine.dealing import Deal, Dealing
 from euchre_engine.dealt_hand import DealtHand
 from euchre_engine.hand import Phase
 from euchre_engine.illegal import IllegalAction
-from euchre_engine.rules import RULE_SETS, Rules
 from euchre_server.arbiter.seat import Entrant
+from tests.engine.test_properties import every_rules
 from tests.server.arbiter.tables import Watched
 
-RULES = [
-    *RULE_SETS.values(),
-    Rules(defend_alone=True, joker=True),
-    Rules(defend_alone=True, canadian_loner=True, loner_lead="left_of_loner", deck=28),
-]
+RULES = list(every_rules())
 
 
 class Stacked(Dealing):
@@ -70,7 +66,7 @@ def play_to_a_turn(rules, random):
 def test_a_seat_is_sent_the_same_bytes_whatever_the_cards_it_cannot_see():
     random = Random(2)
     phases, forced_differently = Counter(), 0
-    for case in range(700):
+    for case in range(3 * len(RULES)):
         real = play_to_a_turn(RULES[case % len(RULES)], random)
         if real is None:
             continue

@@ -161,3 +161,14 @@ def test_a_second_ctrl_c_stops_the_bot_at_once(arena, new_bot, tmp_path):
     bot.signal(signal.SIGINT)
     assert bot.wait() == 130
     assert "Traceback" not in bot.err
+
+
+def test_a_replaced_program_that_never_heard_cannot_take_its_games_back(arena, new_bot):
+    token = new_bot().token
+    for instance in ("first", "first", "second"):
+        bot = arena.dial(token, instance=instance, version=instance)
+        bot.next("welcome")
+    code, sentence = arena.dial(token, instance="first", version="first").status()
+    assert code is StatusCode.ABORTED and "took over" in sentence
+    bot.play()
+    assert bot.leave()[0] is StatusCode.OK

@@ -119,4 +119,4 @@ def test_the_whole_games_of_a_cut_off_log_can_be_read(run_euchre, log):
 
 def test_an_impossible_game_is_blamed_on_its_line(run_euchre, log):
     log.write_text(log.read_text().replace("ACTION_KIND_PASS", "ACTION_KIND_DEFEND_ALONE"))
-    assert "games.jsonl, line 1: hand 1: move" in run_euchre("replay", log).err
+    assert "games.jsonl, line 1: hand 1, seat" in run_euchre("replay", log).err

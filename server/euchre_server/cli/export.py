@@ -1,0 +1,123 @@
+"""`euchre export`: writes the games of a log or an arena as a log or as EGN files."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json, warn
+from euchre_server.cli.progress import counted
+from euchre_server.cli.replay import names_a_file
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_arena.v1.record_pb2 import GameRecord
+
+_REFUSALS_SHOWN = 10
+
+
+class Format(StrEnum):
+    LOG = "log"
+    EGN = "egn"
+
+
+def export(
+    out: Annotated[
+        Path, typer.Option(metavar="PATH", help="The log to write, or the folder for EGN files.")
+    ],
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME-OR-FILE",
+            show_default=False,
+            help="A log, or a game's id at the arena. Else all the games of a ladder.",
+        ),
+    ] = "",
+    format: Annotated[Format, typer.Option(help="A log, or one EGN file a game.")] = Format.LOG,
+    ladder: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Else the arena's first.")
+    ] = "",
+    bot: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Only this bot's games.")
+    ] = "",
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """Save games as a log, or in Euchre Game Notation."""
+    from euchre_ladder.names import name_key
+
+    if source and ladder:
+        raise UserError(f"--ladder chooses among an arena's games, so it cannot go with {source}.")
+    if source and out.exists() and Path(source).exists() and out.samefile(source):
+        raise UserError(f"{out} is the log to be read. Name another with --out.")
+    games: Iterator[GameRecord] = (
+        game
+        for game in counted(_games(source, ladder, server), "games read")
+        if not bot or name_key(bot) in (name_key(player.name) for player in game.players)
+    )
+    # Nothing is made or replaced until there is something to put there.
+    if (first := next(games, None)) is None:
+        raise UserError(f"There are no games{f' of {bot}' if bot else ''} to export.")
+    write = _write_egn if format is Format.EGN else _write_log
+    written, refused = write(chain([first], games), out)
+    if as_json:
+        say_json({"games": written, "refused": refused, "out": str(out)})
+    elif written:
+        say(f"Wrote {written:,} game{'s' * (written > 1)} to {out}.")
+    if refused:
+        raise UserError(f"{refused:,} game{'s' * (refused > 1)} could not be written as EGN.")
+
+
+def _games(source: str, ladder: str, server: str) -> "Iterator[GameRecord]":
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.records.egn import is_egn
+    from euchre_server.records.log import LogCutOff, read_log
+
+    if not names_a_file(source):
+        with ArenaClient(server) as arena:
+            yield from [arena.game(source, None)] if source else arena.export(ladder)
+    elif is_egn(Path(source)):
+        raise UserError(f"{source} is EGN already, and cannot be a log, as it has no secret.")
+    else:
+        try:
+            yield from read_log(Path(source))
+        except LogCutOff as error:
+            warn(f"{error} The games before it are exported.")
+
+
+def _write_log(games: "Iterator[GameRecord]", out: Path) -> tuple[int, int]:
+    from euchre_server.records.log import LogWriter
+
+    written = 0
+    with LogWriter(out) as log:
+        for game in games:
+            log.write(game)
+            written += 1
+    return written, 0
+
+
+def _write_egn(games: "Iterator[GameRecord]", out: Path) -> tuple[int, int]:
+    from euchre_server.records.egn import NotForEgn, egn_text
+    from euchre_server.records.replayed import BadRecord
+
+    written = refused = 0
+    for game in games:
+        try:
+            # The id becomes a file's name, and a log may come from anyone.
+            if not re.fullmatch(r"[0-9a-z]{12}", game.id):
+                raise BadRecord("its id is not twelve letters and digits")
+            text = egn_text(game)
+        except (NotForEgn, BadRecord) as error:
+            refused += 1
+            if refused <= _REFUSALS_SHOWN:
+                warn(f"Game {game.id[:64]}: {error}")
+            continue
+        out.mkdir(parents=True, exist_ok=True)
+        (out / f"{game.id}.egn").write_text(text, encoding="utf-8")
+        written += 1
+    return written, refused
