@@ -1,4 +1,4 @@
-"""`euchre replay`: prints one game, from an arena or a log."""
+"""`euchre replay`: prints one game, from an arena, a log or an EGN file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,7 @@ import typer
 
 from euchre_server.cli.command_line import command_line
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
-from euchre_server.cli.output import say, warn
+from euchre_server.cli.output import say, say_json, warn
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ def replay(
         typer.Argument(
             metavar="GAME-OR-FILE",
             show_default=False,
-            help="A game's id, or a log. Else your bot's newest game, or failing that the arena's.",
+            help="A game's id, a log or an EGN file. Else your bot's newest game, or failing that "
+            "the arena's.",
         ),
     ] = "",
     bot: Annotated[
@@ -46,15 +47,20 @@ def replay(
 ) -> None:
     """Show a game, trick by trick.
 
-    Your own bots' notes are shown too. With --json it prints the game's record, as a line of a log.
+    Your own bots' notes are shown too. With --json it prints the game's record, as a line of a log,
+    or for an EGN file the hands as they were worked out.
     """
+    from euchre_server.records.egn import is_egn
     from euchre_server.records.log import check_format, log_line
     from euchre_server.records.replay_text import replay_text
     from euchre_server.records.replayed import BadRecord
 
     choice = _choice(game)
+    if names_a_file(source) and is_egn(Path(source)):
+        _replay_egn(Path(source), bot, choice, as_json)
+        return
     more = False
-    if _names_a_file(source):
+    if names_a_file(source):
         entry, more = _from_log(Path(source), bot, choice)
         record, where = entry.record(), entry.where
     else:
@@ -85,9 +91,29 @@ def _choice(game: str) -> int | str:
     return int(game)
 
 
-def _names_a_file(source: str) -> bool:
+def names_a_file(source: str) -> bool:
     # An id has only letters and digits, so anything else is a file even if it is missing.
     return bool(source) and (not source.isalnum() or Path(source).is_file())
+
+
+def _replay_egn(path: Path, bot: str, choice: int | str, as_json: bool) -> None:
+    from euchre_ladder.names import name_key
+    from euchre_server.records.egn import read_egn
+    from euchre_server.records.egn.replay import replay_json, replay_lines
+    from euchre_server.records.replayed import BadRecord
+
+    try:
+        game = read_egn(path)
+    except BadRecord as error:
+        raise UserError(f"{path}: {error}.") from None
+    if choice not in (1, game.id):
+        raise UserError(f"{path} has 1 game, and no game {choice}.")
+    if bot and name_key(bot) not in map(name_key, game.players):
+        raise UserError(f"{path} has no games of {bot}.")
+    if as_json:
+        say_json(replay_json(game))
+    else:
+        say(*replay_lines(game))
 
 
 def _from_log(path: Path, bot: str, choice: int | str) -> "tuple[LogEntry, bool]":

@@ -12,7 +12,7 @@ from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_engine.cards import Card, Suit
 from euchre_engine.dealing import SECRET_BYTES, Dealing
 from euchre_engine.hand import Phase
-from euchre_engine.rules import Rules
+from euchre_engine.rules import HAND_SIZE, Rules
 from euchre_engine.trump import left_bower, strength, suit_of
 from euchre_server.records.replayed import ReplayedHand, recorded_rules, replayed_hands
 from euchre_server.records.table_talk import (
@@ -23,6 +23,7 @@ from euchre_server.records.table_talk import (
     score_words,
     seats_of,
     side_name,
+    sides_words,
 )
 from euchre_server.records.visible import visible
 
@@ -55,42 +56,42 @@ def replay_text(record: GameRecord) -> str:
 def hand_lines(hand: ReplayedHand, players: Sequence[game_pb2.Player]) -> Iterator[str]:
     public = hand.public
     rules = public.rules
-    yield _heading(f"Hand {hand.number}: {SEATS[public.dealer]} deals and turns up {public.upcard}")
+    yield heading(f"Hand {hand.number}: {SEATS[public.dealer]} deals and turns up {public.upcard}")
     for step in range(1, rules.players + 1):
         seat = (public.dealer + step) % rules.players
         cards = _sorted(hand.holdings[seat], public.trump)
-        held = " ".join(f"{card:>3}" for card in cards)
-        yield from _row(SEATS[seat], f"{held:<24}{players[seat].name}")
+        held = " ".join(f"{card:>3}" for card in [*cards, *"?" * (HAND_SIZE - len(cards))])
+        yield from row(SEATS[seat], f"{held:<24}{players[seat].name}")
     yield ""
 
     made = 0
     for phase, group in groupby(hand.moves, lambda move: move.phase):
         if phase is not Phase.PLAY:
             calls = [call_words(public, move) for move in group]
-            yield from _row(_LABELS[phase], ", ".join(calls) + ".")
+            yield from row(_LABELS[phase], ", ".join(calls) + ".")
             yield from _remarks(hand, players, made, made + len(calls))
             made += len(calls)
     if public.trump is not None:
         out = "".join(f" {SEATS[seat]} sits out." for seat in public.sitting_out)
         bower = left_bower(public.trump)
-        yield from _row("Trump", f"{public.trump.word.title()}, with {bower} the left bower.{out}")
+        yield from row("Trump", f"{public.trump.word.title()}, with {bower} the left bower.{out}")
 
     tricks = [(trick.cards, f"won by {SEATS[trick.winner]}") for trick in public.tricks]
     if public.trick:
         tricks.append((tuple(public.trick), ""))
     for number, (plays, winner) in enumerate(tricks, 1):
         cells = "".join(f"{SEATS[seat]:<5} {card:>3}".ljust(13) for seat, card in plays)
-        yield from _row(f"Trick {number}", cells + winner)
+        yield from row(f"Trick {number}", cells + winner)
         yield from _remarks(hand, players, made, made + len(plays))
         made += len(plays)
 
     if public.over:
         yield ""
-        yield from _row("Outcome", outcome_words(public))
-        yield from _row("Score", score_words(rules, hand.score))
+        yield from row("Outcome", outcome_words(public))
+        yield from row("Score", score_words(rules, hand.score))
     else:
         yield from _remarks(hand, players, made, made + 1)
-        yield from _row("Outcome", "The hand was not finished.")
+        yield from row("Outcome", "The hand was not finished.")
 
 
 def time_words(time: Timestamp) -> str:
@@ -102,29 +103,22 @@ def time_words(time: Timestamp) -> str:
 
 
 def _opening(record: GameRecord, rules: Rules) -> Iterator[str]:
-    yield _heading("Euchre")
+    yield heading("Euchre")
     where = f"on the ladder {record.ladder}" if record.ladder else "in a local match"
-    yield from _row("Game", ", ".join(filter(None, [record.id, where, time_words(record.ended)])))
-    yield from _row("Rules", f"{rules} (first to {rules.target} points)")
+    yield from row("Game", ", ".join(filter(None, [record.id, where, time_words(record.ended)])))
+    yield from row("Rules", f"{rules} (first to {rules.target} points)")
     if record.twins:
         twins = listed(record.twins)
-        yield from _row(
-            "Mirrored", f"The same cards, with the sides changed round, are in {twins}."
-        )
+        yield from row("Mirrored", f"The same cards, with the sides changed round, are in {twins}.")
     yield ""
     for seat, player in enumerate(record.players):
         facts = [("version", player.version), ("owner", player.owner)]
         known = ", ".join(f"{fact} {value}" for fact, value in facts if value)
-        yield from _row(SEATS[seat], f"{player.name} ({known})" if known else player.name)
+        yield from row(SEATS[seat], f"{player.name} ({known})" if known else player.name)
     yield ""
-    sides = [listed(SEATS[seat] for seat in seats_of(rules, side)) for side in range(rules.sides)]
-    if rules.players == 3:
-        yield from _row("Sides", "Each keeps a score, and the maker plays against the other two.")
-    else:
-        plays = "play" if rules.partnerships else "plays"
-        yield from _row("Sides", f"{sides[0]} {plays} against {sides[1]}.")
+    yield from row("Sides", sides_words(rules))
     if len(record.secret) == SECRET_BYTES:
-        yield from _row("Cut", _cut(record, rules))
+        yield from row("Cut", _cut(record, rules))
 
 
 def _cut(record: GameRecord, rules: Rules) -> str:
@@ -144,25 +138,23 @@ def _cut(record: GameRecord, rules: Rules) -> str:
 
 def _result(record: GameRecord, rules: Rules) -> Iterator[str]:
     result = record.result
-    yield _heading("Result")
+    yield heading("Result")
     if result.ending == game_pb2.ENDING_VOID:
-        yield from _row("Void", f"The game is void, and is not rated. {result.reason}")
+        yield from row("Void", f"The game is void, and is not rated. {result.reason}")
     else:
         if result.HasField("winner"):
             winners = [record.players[seat] for seat in seats_of(rules, result.winner)]
             names = listed(player.stand_in or player.name for player in winners)
             how = ", by forfeit" if result.ending == game_pb2.ENDING_FORFEIT else ""
-            yield from _row("Winner", f"{side_name(rules, result.winner)} ({names}){how}")
+            yield from row("Winner", f"{side_name(rules, result.winner)} ({names}){how}")
         if result.reason:
-            yield from _row("Reason", result.reason)
+            yield from row("Reason", result.reason)
     if result.score:
-        yield from _row("Score", score_words(rules, result.score))
+        yield from row("Score", score_words(rules, result.score))
     for seat, player in enumerate(record.players):
         if player.forfeited and result.ending != game_pb2.ENDING_VOID:
             stand_in = f" {player.stand_in} finished the seat." if player.stand_in else ""
-            yield from _row(
-                "Forfeit", f"{SEATS[seat]} ({player.name}) is charged a loss.{stand_in}"
-            )
+            yield from row("Forfeit", f"{SEATS[seat]} ({player.name}) is charged a loss.{stand_in}")
 
 
 def _remarks(
@@ -180,11 +172,11 @@ def _remarks(
                 words += f", and {stand_in} stands in." if stand_in else "."
             elif move < len(hand.moves):
                 words += f" The arbiter made it {hand.moves[move].action}."
-            yield from _row("! Fault", words)
+            yield from row("! Fault", words)
         for note in hand.notes:
             if note.move == move:
                 on = f" ({hand.moves[move].action})" if move < len(hand.moves) else ""
-                yield from _row("  Note", f"{SEATS[note.seat]}{on}: {note.text}")
+                yield from row("  Note", f"{SEATS[note.seat]}{on}: {note.text}")
 
 
 def _sorted(cards: Sequence[Card], trump: Suit | None) -> list[Card]:
@@ -197,11 +189,11 @@ def _sorted(cards: Sequence[Card], trump: Suit | None) -> list[Card]:
     return sorted(cards, key=place)
 
 
-def _heading(title: str) -> str:
+def heading(title: str) -> str:
     return f"── {title} ".ljust(WIDTH - 1, "─")
 
 
-def _row(label: str, text: str) -> Iterator[str]:
+def row(label: str, text: str) -> Iterator[str]:
     """Text beside a label. It wraps short of the labels, so no name or note can forge one."""
     # A line that fills a Windows console is followed by an empty one.
     room = WIDTH - 1 - _LABEL

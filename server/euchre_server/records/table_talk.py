@@ -18,6 +18,13 @@ def side_name(rules: Rules, side: int) -> str:
     return "–".join(SEATS[seat] for seat in seats_of(rules, side))
 
 
+def sides_words(rules: Rules) -> str:
+    if rules.players == 3:
+        return "Each keeps a score, and the maker plays against the other two."
+    one, other = (listed(SEATS[seat] for seat in seats_of(rules, side)) for side in (0, 1))
+    return f"{one} {'play' if rules.partnerships else 'plays'} against {other}."
+
+
 def score_words(rules: Rules, score: Sequence[int]) -> str:
     return ", ".join(f"{side_name(rules, side)} {points}" for side, points in enumerate(score))
 

@@ -82,8 +82,8 @@ def _unknown(key: str, value: Any) -> list[str]:
     if not value and guess != "std":
         return []
     played = ", ".join(name for name, rule in _RULES.items() if rule.option)
-    hint = f"did you mean {guess}? " if guess else ""
-    return [f"{shown(key)} is not a rule that the arena plays ({hint}It plays {played})"]
+    hint = f" (did you mean {guess}?)" if guess else ""
+    return [f"the arena does not play {shown(key)}{hint}, only {played}"]
 
 
 def _allowed(rule: _Rule) -> str:

@@ -133,7 +133,7 @@ class Metadata(_Part):
     players: list[Annotated[_Text, BeforeValidator(_name)]] = Field([], max_length=10)
     initial_score: _Score = []
     final_score: _Score = []
-    ruleset: dict[str, Any] = {}
+    ruleset: dict[str, Any] = Field({}, max_length=100)
 
 
 class Document(_Part):
