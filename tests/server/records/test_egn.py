@@ -71,6 +71,7 @@ def test_hands_are_worked_out_from_the_cards_played(saved):
         (game(deal(hands=HANDS, discard="9d"), finalScore=[2, 0]), (2, 0), None),
         (game(deal(hands=["Js Xx Xd", "", "Ax"], discard="Xx")), (2, 0), None),
         (game(initialScore=[9, 4]), (11, 4), 0),
+        (game(initialScore=[3.0, 4.0], ruleset={"winning_score": 5.0}), (5, 4), 0),
         (game(deal(**LONER, tricks=LONE_TRICKS), initialScore=[0, 6]), (0, 10), 1),
         (game(deal(**LONER, tricks=LONE_TRICKS.replace("Th", "Xx Th"))), (0, 4), None),
         (game(deal(), deal(dealer=1, tricks="Ah 9h")), (2, 0), None),

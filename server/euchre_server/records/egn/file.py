@@ -52,7 +52,7 @@ def read_json(path: Path) -> Any:
         raise Unreadable("it is empty")
     too_deep = Unreadable(f"it is nested deeper than the limit of {DEEPEST} levels")
     try:
-        document = json.loads(text, object_pairs_hook=_without_repeats)
+        document = json.loads(text, object_pairs_hook=_without_repeats, parse_float=_number)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Unreadable(f"it is not JSON ({error.msg.removesuffix(' at')} at {place})") from None
@@ -92,3 +92,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise Unreadable(f"the key {key!r:.80} is given twice in one object")
     return members
+
+
+def _number(text: str) -> float:
+    """In JSON, and so to the schema, 9.0 is a whole number."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
