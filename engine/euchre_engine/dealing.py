@@ -5,9 +5,10 @@ docs/dealing.md specifies the method. It must never change: stored games depend 
 
 import hashlib
 import hmac
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from euchre_engine.cards import Card, Rank
@@ -113,8 +114,19 @@ class Dealing:
         deck = shuffle(self.rules.cards, self.secret, f"deal {hand_number}")
         players = self.rules.players
         holdings = []
-        for seat in range(players):
-            from_eldest = (seat - dealer - 1) % players
-            three, two = 3 * from_eldest, 3 * players + 2 * from_eldest
-            holdings.append(tuple(sorted(deck[three : three + 3] + deck[two : two + 2])))
+        for take in _packets(players, dealer):
+            holding = [*take(deck)]
+            holding.sort()
+            holdings.append(tuple(holding))
         return Deal(tuple(holdings), deck[5 * players])
+
+
+@cache
+def _packets(players: int, dealer: int) -> list[Callable[[list[Card]], tuple[Card, ...]]]:
+    """For each seat, what takes its five cards from a shuffled deck."""
+    packets: list[Callable[[list[Card]], tuple[Card, ...]]] = []
+    for seat in range(players):
+        from_eldest = (seat - dealer - 1) % players
+        three, two = 3 * from_eldest, 3 * players + 2 * from_eldest
+        packets.append(itemgetter(three, three + 1, three + 2, two, two + 1))
+    return packets

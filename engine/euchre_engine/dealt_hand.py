@@ -9,6 +9,9 @@ from euchre_engine.hand import Hand, Phase
 from euchre_engine.illegal import IllegalAction, why_illegal
 from euchre_engine.rules import Rules
 
+# Reading a member off an enum class is slow.
+_DISCARD = Phase.DISCARD
+
 
 class DealtHand:
     """The public hand, and beside it what only some seats know."""
@@ -16,7 +19,7 @@ class DealtHand:
     def __init__(self, rules: Rules, dealer: int, deal: Deal, thrown_in: int = 0) -> None:
         self.deal = deal
         self.public = Hand(rules, dealer, deal.upcard, thrown_in)
-        self.held = [list(holding) for holding in deal.holdings]
+        self.held = list(map(list, deal.holdings))
         self.discard: Card | None = None
         # Every move so far, and in step with them the seat that made each.
         self.moves: list[Action] = []
@@ -34,13 +37,14 @@ class DealtHand:
         self.moves.append(action)
         self.seats.append(seat)
         if type(action) is Play:
-            held[seat].remove(action.card)
-            public.play(action.card)
+            card = action.card
+            held[seat].remove(card)
+            public.play(card)
         else:
             public.push(action)
             if type(action) is Discard:
                 held[seat].remove(action.card)
                 self.discard = action.card
-            elif public.phase is Phase.DISCARD:
+            elif public.phase is _DISCARD:
                 insort(held[public.dealer], public.upcard)
         self.legal_actions = public.legal_actions(held[public.to_act])

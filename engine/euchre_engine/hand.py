@@ -12,6 +12,7 @@ DISCARD is skipped if the dealer sits out, and DEFENCE unless a lone maker may b
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from euchre_engine.actions import (
@@ -28,8 +29,8 @@ from euchre_engine.actions import (
 from euchre_engine.cards import Card, Suit
 from euchre_engine.rules import HAND_SIZE, MOST_THROWN_IN, LonerLead, Rules
 from euchre_engine.scoring import hand_points
-from euchre_engine.trick import PLAYED, PlayedCard, Trick, winning
-from euchre_engine.trump import SUIT_UNDER
+from euchre_engine.trick import PLAYED, PlayedCard, Trick
+from euchre_engine.trump import STRENGTH_IN_TRICK, SUIT_UNDER
 
 
 class Phase(IntEnum):
@@ -51,6 +52,10 @@ class Call(NamedTuple):
 # Reading a member off an enum class is slow, and these are read on every move.
 _FIRST_ROUND, _SECOND_ROUND, _DISCARD, _DEFENCE, _PLAY, _OVER = Phase
 _ORDER_UP, _ORDER_UP_ALONE, _DEFEND_ALONE = OrderUp(), OrderUp(alone=True), DefendAlone()
+# Builds a named tuple in half the time that calling its class takes.
+_new = tuple.__new__
+# _LEFT_OF[players][seat]
+_LEFT_OF = {players: (*range(1, players), 0) for players in (2, 3, 4)}
 # _NAMINGS[the suit turned down, whether one may go alone]
 _NAMINGS = {
     (down, loners): [
@@ -62,10 +67,30 @@ _NAMINGS = {
     for down in Suit
     for loners in (False, True)
 }
+# _LEADS[trump][the card led]: the cards that follow it, and every card's strength in its trick.
+_LEADS = {
+    trump: {
+        led: ({c for c in Card if suits[c] is suits[led]}, STRENGTH_IN_TRICK[trump][suits[led]])
+        for led in Card
+    }
+    for trump, suits in SUIT_UNDER.items()
+}
+
+
+@cache
+def _skipping(out: int, next_in_play: tuple[int, ...]) -> tuple[int, ...]:
+    """Who follows each seat, once `out` sits out."""
+    return tuple(next_in_play[out] if seat == out else seat for seat in next_in_play)
 
 
 class Hand:
     """The public state of a hand. `thrown_in` counts the hands thrown in just before it."""
+
+    # Of the trick under way, set by its lead.
+    _following: set[Card]
+    _strengths: dict[Card, int]
+    _winner: int
+    _to_beat: int
 
     def __init__(self, rules: Rules, dealer: int, upcard: Card, thrown_in: int = 0) -> None:
         self.rules = rules
@@ -73,7 +98,9 @@ class Hand:
         self.upcard = upcard
         self.thrown_in = thrown_in
         self.phase = _FIRST_ROUND
-        self.to_act = rules.left_of(dealer)
+        self._next_in_play = _LEFT_OF[rules.players]
+        self._in_play = rules.players
+        self.to_act = self._next_in_play[dealer]
         self.calls: list[Call] = []
         self.trump: Suit | None = None
         self.maker: int | None = None
@@ -84,8 +111,6 @@ class Hand:
         self.trick: list[PlayedCard] = []
         # By side, once the hand is over.
         self.points: tuple[int, ...] = ()
-        self._next_in_play = [*range(1, rules.players), 0]
-        self._in_play = rules.players
 
     @property
     def over(self) -> bool:
@@ -100,19 +125,33 @@ class Hand:
         if self.maker is None:
             return 0
         sides = self.rules.sides
-        return [trick.winner % sides for trick in self.tricks].count(self.maker % sides)
+        makers, taken = self.maker % sides, 0
+        for trick in self.tricks:
+            if trick.winner % sides == makers:
+                taken += 1
+        return taken
 
     def legal_actions(self, held: Sequence[Card]) -> list[Action]:
         """What the seat to act may do if it holds these cards: pass first, cards as given."""
+        if self.phase is not _PLAY:
+            return self._legal_before_play(held)
+        if len(held) == 1:
+            return [PLAYS[held[0]]]
+        # Over so few cards, Python 3.11 runs a loop much faster than a comprehension.
+        legal: list[Action] = []
+        if self.trick:
+            following = self._following
+            for card in held:
+                if card in following:
+                    legal.append(PLAYS[card])
+            if legal:
+                return legal
+        for card in held:
+            legal.append(PLAYS[card])
+        return legal
+
+    def _legal_before_play(self, held: Sequence[Card]) -> list[Action]:
         phase, rules = self.phase, self.rules
-        if phase is _PLAY:
-            if self.trick and self.trump:
-                suits = SUIT_UNDER[self.trump]
-                led = suits[self.trick[0].card]
-                following: list[Action] = [PLAYS[card] for card in held if suits[card] is led]
-                if following:
-                    return following
-            return [PLAYS[card] for card in held]
         if phase is _FIRST_ROUND:
             if not rules.partnerships:
                 return [PASS, _ORDER_UP]
@@ -124,7 +163,11 @@ class Hand:
             stuck = self.to_act == self.dealer and self.dealer_stuck
             return [*namings] if stuck else [PASS, *namings]
         if phase is _DISCARD:
-            return [DISCARDS[c] for c in held if rules.discard_upcard or c is not self.upcard]
+            discards: list[Action] = []
+            for card in held:
+                if card is not self.upcard or rules.discard_upcard:
+                    discards.append(DISCARDS[card])
+            return discards
         return [PASS, _DEFEND_ALONE] if phase is _DEFENCE else []
 
     def push(self, action: Action) -> None:
@@ -134,7 +177,7 @@ class Hand:
         elif type(action) is Discard:
             self._open_defence()
         else:
-            self.calls.append(Call(self.to_act, action))
+            self.calls.append(_new(Call, (self.to_act, action)))
             if type(action) is OrderUp:
                 self._make_trump(self.upcard.suit, action.alone)
             elif type(action) is NameTrump:
@@ -148,16 +191,22 @@ class Hand:
 
     def play(self, card: Card) -> None:
         """Play a card that is known to be legal."""
-        trick = self.trick
-        trick.append(PLAYED[self.to_act][card])
+        trick, seat = self.trick, self.to_act
+        if not trick:
+            assert self.trump is not None
+            self._following, self._strengths = _LEADS[self.trump][card]
+            self._winner, self._to_beat = seat, self._strengths[card]
+        elif self._strengths[card] > self._to_beat:
+            self._winner, self._to_beat = seat, self._strengths[card]
+        trick.append(PLAYED[seat][card])
         if len(trick) < self._in_play:
-            self.to_act = self._next_in_play[self.to_act]
+            self.to_act = self._next_in_play[seat]
             return
-        assert self.trump is not None and self.maker is not None
-        self.to_act = winning(trick, self.trump).seat
-        self.tricks.append(Trick(tuple(trick), self.to_act))
+        self.to_act = winner = self._winner
+        self.tricks.append(_new(Trick, (tuple(trick), winner)))
         self.trick = []
         if len(self.tricks) == HAND_SIZE:
+            assert self.maker is not None
             self.phase = _OVER
             self.points = hand_points(
                 self.rules,
@@ -195,8 +244,7 @@ class Hand:
         partner = (self.to_act + 2) % 4
         self.sitting_out += (partner,)
         self._in_play -= 1
-        beyond = self._next_in_play[partner]
-        self._next_in_play = [beyond if seat == partner else seat for seat in self._next_in_play]
+        self._next_in_play = _skipping(partner, self._next_in_play)
 
     def _first_defender(self) -> int:
         assert self.maker is not None
