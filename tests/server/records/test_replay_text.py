@@ -169,9 +169,9 @@ def test_names_and_notes_stay_text_and_cannot_forge_a_line():
         (lambda r: setattr(r.hands[1], "dealer", 4), "hand 2: the dealer's seat"),
         (lambda r: setattr(r.hands[1], "upcard", 3), "hand 2: .* not in the deck"),
         (lambda r: r.hands[0].dealt[0].cards.pop(), "hand 1: .* 5 cards each"),
-        (lambda r: r.hands[0].moves.pop(), "hand 1 is unfinished"),
-        (lambda r: r.hands[0].moves.add(kind=1), "hand 1: move .* the hand is over"),
-        (lambda r: setattr(r.hands[0].moves[0], "kind", 99), "hand 1: move 1 is not one"),
+        (lambda r: r.hands[0].moves.pop(), "hand 1, seat .: it is unfinished"),
+        (lambda r: r.hands[0].moves.add(kind=1), "hand 1, seat .: .* the hand is over"),
+        (lambda r: setattr(r.hands[0].moves[0], "kind", 99), "seat .: move 1 is not one"),
     ],
 )
 def test_a_game_that_cannot_have_been_played_is_refused_with_the_reason(spoil, complaint):
