@@ -32,7 +32,8 @@ lint: install-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy --explicit-package-bases bootstrap.py proto/generate.py $(wildcard benchmarks/*.py)
+	$(BIN)/mypy --explicit-package-bases bootstrap.py proto/generate.py clients/samples.py \
+		clients/python/starter/bot.py $(wildcard benchmarks/*.py)
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
@@ -45,6 +46,7 @@ format: install-dev
 
 generate: install-dev
 	$(BIN)/python proto/generate.py
+	$(BIN)/python clients/samples.py
 
 COMPILE = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
 	--custom-compile-command 'make lock' --no-annotate --group build $(ARGS)

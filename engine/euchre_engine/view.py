@@ -16,21 +16,21 @@ class View:
 
     rules: Rules
     seat: int
-    score: tuple[int, ...]  # by side, before this hand
-    hand_number: int  # from 1
-    thrown_in: int  # hands in a row, just before this one
+    score: tuple[int, ...] = (0, 0)  # by side, before this hand
+    hand_number: int = 1  # from 1
+    thrown_in: int = 0  # hands in a row, just before this one
     dealer: int
     phase: Phase
     hand: tuple[Card, ...]  # with the upcard when discarding
     upcard: Card
-    calls: tuple[Call, ...]
-    trump: Suit | None
-    maker: int | None
-    alone: bool
-    sitting_out: tuple[int, ...]
-    tricks: tuple[Trick, ...]  # finished ones
-    trick: tuple[PlayedCard, ...]  # the one being played
-    discard: Card | None  # this seat's own
+    calls: tuple[Call, ...] = ()
+    trump: Suit | None = None
+    maker: int | None = None
+    alone: bool = False
+    sitting_out: tuple[int, ...] = ()
+    tricks: tuple[Trick, ...] = ()  # finished ones
+    trick: tuple[PlayedCard, ...] = ()  # the one being played
+    discard: Card | None = None  # this seat's own
     legal_actions: tuple[Action, ...]  # empty unless this seat is to act
 
     @property

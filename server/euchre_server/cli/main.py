@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from euchre_server.cli import connect, export, games, ladder, match, register, replay, serve, verify
+from euchre_server.cli import (
+    connect,
+    export,
+    games,
+    ladder,
+    match,
+    new,
+    register,
+    replay,
+    serve,
+    verify,
+)
 from euchre_server.cli.output import say, survive_any_encoding, warn
 from euchre_server.errors import UserError
 
@@ -29,6 +40,7 @@ app.command()(connect.connect)
 app.command()(ladder.ladder)
 app.command()(games.games)
 app.command()(replay.replay)
+app.command()(new.new)
 app.command()(match.match)
 app.command()(verify.verify)
 app.command()(export.export)
