@@ -1,10 +1,14 @@
 """`euchre serve` in a process of its own, and the bots that are started against it."""
 
+import os
 import shutil
 import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
+
+import trustme
 
 from euchre_arena.v1 import arena_pb2, arena_pb2_grpc
 from euchre_sdk.channel import open_channel
@@ -21,14 +25,24 @@ def as_owner(key):
     return [("authorization", f"Bearer {key}")] if key else []
 
 
+def _certify(folder):
+    authority = trustme.CA()
+    issued = authority.issue_cert("localhost")
+    issued.cert_chain_pems[0].write_to_path(folder / "cert.pem")
+    issued.private_key_pem.write_to_path(folder / "key.pem")
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    return folder / "ca.pem"
+
+
 class ArenaProcess:
     """Runs within a `with` block, at whose end the arena and all its bots are ended.
 
     `settings` is the text of arena.toml, `flags` are added to the command, and `copy_of` is the
-    data folder of a stopped arena to start from.
+    data folder of a stopped arena to start from. With `tls` it has a certificate from an authority
+    of its own, and `variables` tell a client of that.
     """
 
-    def __init__(self, folder, *, settings=None, flags=(), copy_of=None):
+    def __init__(self, folder, *, settings=None, flags=(), copy_of=None, tls=False):
         self.folder = Path(folder)
         self.data = self.folder / "data"
         self.port = 0
@@ -40,6 +54,10 @@ class ArenaProcess:
         self.data.mkdir(parents=True, exist_ok=True)
         if settings is not None:
             (self.data / "arena.toml").write_text(settings, "utf-8")
+
+        self._authority = _certify(self.folder) if tls else None
+        if tls:
+            self._flags = [*flags, "--tls-cert", "cert.pem", "--tls-key", "key.pem"]
 
     def __enter__(self):
         try:
@@ -61,7 +79,12 @@ class ArenaProcess:
         ready = self.process.until(lambda: self.log("arena ready"), "the arena was ready")[0]
         self.address = ready["address"]
         self.port = int(self.address.rpartition(":")[2])
-        self.channel = self._serving.enter_context(open_channel(self.address))
+        self.variables = {"EUCHRE_SERVER": self.address}
+        if self._authority:
+            self.address = f"grpcs://localhost:{self.port}"
+            self.variables = {"EUCHRE_SERVER": self.address, "EUCHRE_CA": str(self._authority)}
+        with patch.dict(os.environ, self.variables):
+            self.channel = self._serving.enter_context(open_channel(self.address))
         self.service = arena_pb2_grpc.ArenaServiceStub(self.channel)
         self._ladders = ready["ladders"]
 
@@ -126,7 +149,7 @@ class ArenaProcess:
 
     def start_bot(self, token, *arguments, env=None):
         """Run Python with these arguments, in the environment that a bot is given."""
-        env = {"EUCHRE_SERVER": self.address, "EUCHRE_TOKEN": token, **(env or {})}
+        env = {**self.variables, "EUCHRE_TOKEN": token, **(env or {})}
         return self._bots.enter_context(Process([sys.executable, *arguments], self.folder, env))
 
     def end_bots(self):

@@ -25,11 +25,15 @@ _OPTIONS = [
 ]
 
 
-def listen(host: str, port: int) -> tuple[grpc.aio.Server, int]:
+def listen(
+    host: str, port: int, tls: grpc.ServerCredentials | None = None
+) -> tuple[grpc.aio.Server, int]:
     """A server that is bound but not started, and its port. Port 0 takes a free one."""
     _try_binding(host, port)
     server = grpc.aio.server(options=_OPTIONS)
     try:
+        if tls:
+            return server, server.add_secure_port(address(host, port), tls)
         return server, server.add_insecure_port(address(host, port))
     except RuntimeError:
         raise UserError(f"Cannot listen on {address(host, port)}. Try another --port.") from None

@@ -33,12 +33,17 @@ log = structlog.get_logger()
 
 
 async def serve(
-    settings: Settings, data: Path, host: str, port: int, on_ready: Callable[[int], None]
+    settings: Settings,
+    data: Path,
+    host: str,
+    port: int,
+    tls: grpc.ServerCredentials | None,
+    on_ready: Callable[[int], None],
 ) -> None:
     """Run until SIGINT or SIGTERM. `on_ready` is given the port."""
     stop = asyncio.Event()
     with _stopping_on_signals(stop), _sole_use_of(data):
-        server, port = listen(host, port)
+        server, port = listen(host, port, tls)
         database = sqlite_url(data / DATABASE_FILE)
         try:
             store = Store(database)

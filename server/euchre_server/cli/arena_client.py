@@ -93,6 +93,10 @@ class ArenaClient:
                     f"No secure connection to {self.server}: check that the arena uses TLS, and "
                     "set EUCHRE_CA to its certificate if it signed that itself."
                 )
+            case grpc.StatusCode.UNAVAILABLE if "socket closed" in details.lower():
+                return UserError(
+                    f"The server at {self.server} hung up. If it uses TLS, put grpcs:// in front."
+                )
             case grpc.StatusCode.UNAVAILABLE:
                 return UserError(
                     f"No arena answers at {self.server}. Name another with --server, "

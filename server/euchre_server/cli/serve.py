@@ -25,6 +25,13 @@ def serve(
         Path | None,
         typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
     ] = None,
+    tls_cert: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Speak TLS with this PEM certificate and its chain."),
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The certificate's private key, as PEM.")
+    ] = None,
 ) -> None:
     """Run the arena until Ctrl-C."""
     import sys
@@ -34,9 +41,10 @@ def serve(
     from euchre_server.arena import serving
     from euchre_server.arena.logs import configure_logging
     from euchre_server.arena.settings import read_settings
+    from euchre_server.arena.tls import read_tls
 
     def greet(port: int) -> None:
-        server = address(_EVERYWHERE.get(host, host), port)
+        server = ("grpcs://" if tls else "") + address(_EVERYWHERE.get(host, host), port)
         example = Path(euchre_sdk.__file__).with_name("example.py")
         say(
             "",
@@ -51,11 +59,18 @@ def serve(
             f"  {command_line('replay', server=server)}",
             "",
         )
+        if tls:
+            say(
+                "Clients must dial a name that is on the certificate. If no public authority",
+                "signed it, they set EUCHRE_CA to the file of the one that did.",
+                "",
+            )
 
     settings = read_settings(data, config)
+    tls = read_tls(tls_cert, tls_key)
     configure_logging()
     if sys.platform == "win32":
         from asyncio import run
     else:
         from uvloop import run
-    run(serving.serve(settings, data, host, port, greet))
+    run(serving.serve(settings, data, host, port, tls, greet))
