@@ -1,16 +1,10 @@
 """One process of a bot, playing at a private arbiter."""
 
-import os
-import subprocess
 import time
 
 from euchre_server.match.bot_output import BotOutput, Voice
 from euchre_server.match.private_arbiter import PrivateArbiter
-from euchre_server.programs.process_tree import ProcessTree, how_it_ended
 from euchre_server.programs.program import Program
-
-# So that a Python bot's prints arrive at once and intact, and its sets keep one order.
-_PYTHON_DEFAULTS = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "PYTHONHASHSEED": "0"}
 
 
 class Instance:
@@ -21,18 +15,12 @@ class Instance:
         self.connected_once = False
         self._arbiter = arbiter
         self._seen_at = time.monotonic()
-        variables |= {k: os.environ.get(k, v) for k, v in _PYTHON_DEFAULTS.items()}
-        # Many gRPC libraries would otherwise send loopback to the user's proxy.
-        for name in ("no_proxy", "NO_PROXY"):
-            exempt = os.environ.get(name) or os.environ.get(name.swapcase())
-            variables[name] = f"{exempt},127.0.0.1" if exempt else "127.0.0.1"
-        self._tree = ProcessTree(program.command, program.folder, variables, output=subprocess.PIPE)
-        assert self._tree.process.stdout
-        self.voice = Voice(program.name, self._tree.process.stdout, output)
+        self._process = arbiter.launcher.start(program, variables)
+        self.voice = Voice(program.name, self._process.output, output)
 
     @property
     def running(self) -> bool:
-        return self._tree.process.poll() is None
+        return self._process.poll() is None
 
     def notice(self) -> None:
         """Note whether it is connected now."""
@@ -47,7 +35,7 @@ class Instance:
         name = self.contestant.name
         if refusal := self._arbiter.refusals.get(self.contestant):
             return f"{name} was refused. {refusal}"
-        status = self._tree.process.poll()
+        status = self._process.poll()
         if status == 0 and not self.connected_once:
             return (
                 f"{name} exited without connecting. A bot must dial EUCHRE_SERVER and stay: "
@@ -55,7 +43,7 @@ class Instance:
             )
         if status is not None:
             when = "during the match" if self.connected_once else "before it connected"
-            return f"{name} {how_it_ended(status)} {when}."
+            return f"{name} {self._process.why_ended()} {when}."
         if time.monotonic() - self._seen_at <= startup:
             return None
         if self.connected_once:
@@ -66,5 +54,5 @@ class Instance:
         )
 
     def end(self) -> None:
-        self._tree.end()
+        self._process.end()
         self.voice.finish()

@@ -17,6 +17,7 @@ from euchre_server.arbiter.table import Table
 from euchre_server.match.bot_output import BotOutput
 from euchre_server.match.deals import mirrored_deal, rotations
 from euchre_server.match.instance import Instance
+from euchre_server.match.launcher import LOCAL, Launcher
 from euchre_server.match.private_arbiter import PrivateArbiter
 from euchre_server.programs.program import Program
 
@@ -52,6 +53,7 @@ class Match:
         terms: Terms,
         finished: Callable[[Deal], None],
         say: Callable[[str], None],
+        launcher: Launcher = LOCAL,
     ) -> None:
         self.programs = _named_apart(programs)
         # Why the match could not go on.
@@ -63,7 +65,7 @@ class Match:
         self._entrants = [Entrant(p.name, p.version, house=p.house) for p in self.programs]
         self._rotations = rotations(terms.rules)
         self._changed = asyncio.Event()
-        self._arbiter = PrivateArbiter(terms.rules, terms.clock, self._notice)
+        self._arbiter = PrivateArbiter(terms.rules, terms.clock, self._notice, launcher)
         # By rotation and seat.
         self._instances: dict[tuple[int, int], Instance] = {}
         self._culprit: Instance | None = None

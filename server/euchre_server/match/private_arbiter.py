@@ -1,4 +1,4 @@
-"""An arbiter on a free loopback port, which admits only the programs that it has invited."""
+"""An arbiter for one match, which admits only the programs that it has invited."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -11,19 +11,21 @@ from euchre_engine.rules import Rules
 from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
-from euchre_server.arbiter.listening import address, listen
 from euchre_server.arbiter.recording import unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, PlayStreams, require_rules
+from euchre_server.match.launcher import Launcher
 
-_LOOPBACK = "127.0.0.1"
 _GIVE_UP_SECONDS = 3.0
 
 
 class PrivateArbiter:
     """Use it in an `async with`. `changed` is called when a contestant comes or goes."""
 
-    def __init__(self, rules: Rules, clock: Clock, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, rules: Rules, clock: Clock, changed: Callable[[], None], launcher: Launcher
+    ) -> None:
+        self.launcher = launcher
         self.floor = Floor()
         # Why a contestant was turned away.
         self.refusals: dict[Contestant, str] = {}
@@ -34,7 +36,7 @@ class PrivateArbiter:
         self._streams = PlayStreams(self.floor, self)
 
     async def __aenter__(self) -> Self:
-        self._server, self._port = listen(_LOOPBACK, 0)
+        self._server, self._address = self.launcher.listen()
         self._server.add_generic_rpc_handlers([self._streams.handler()])
         await self._server.start()
         return self
@@ -50,7 +52,7 @@ class PrivateArbiter:
             contestant, version, "", self._rules, self._clock, _GIVE_UP_SECONDS
         )
         return contestant, {
-            "EUCHRE_SERVER": address(_LOOPBACK, self._port),
+            "EUCHRE_SERVER": self._address,
             "EUCHRE_TOKEN": token,
             "EUCHRE_VERSION": version,
         }
