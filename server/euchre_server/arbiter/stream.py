@@ -1,7 +1,7 @@
 """Serves ArbiterService.Play: one lasting reader and one writer for each bot's stream."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -66,7 +66,10 @@ def require_rules(hello: arbiter_pb2.Hello, rules: Rules) -> None:
 
 
 class PlayStreams:
-    def __init__(self, floor: Floor, host: Host) -> None:
+    def __init__(
+        self, floor: Floor, host: Host, refused: Callable[[Refusal], None] = lambda _: None
+    ) -> None:
+        self._refused = refused
         self._floor = floor
         self._host = host
         self._outboxes: set[Outbox] = set()
@@ -119,6 +122,7 @@ class PlayStreams:
         except Refusal as refusal:
             log.info("stream refused", code=refusal.code.name, reason=str(refusal))
             outbox.close(refusal.code, str(refusal))
+            self._refused(refusal)
         except Exception:
             log.exception("stream failed")
             outbox.close(grpc.StatusCode.INTERNAL, "The arbiter failed. Dial again.")

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli import (
+    check,
     connect,
     export,
     games,
@@ -41,6 +42,7 @@ app.command()(ladder.ladder)
 app.command()(games.games)
 app.command()(replay.replay)
 app.command()(new.new)
+app.command()(check.check)
 app.command()(match.match)
 app.command()(verify.verify)
 app.command()(export.export)
@@ -64,6 +66,8 @@ def euchre(
 def main(args: Sequence[str] | None = None) -> None:
     """Run a command and exit. Only a bug gets a traceback."""
     survive_any_encoding()
+    # Or gRPC itself prints a line for each failed handshake. Bots that we start inherit this.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     try:
         # Wildcards stay as typed on Windows too, for a quoted command is not a file's name.
         status = app(args, prog_name="euchre", standalone_mode=False, windows_expand_args=False)

@@ -1,0 +1,1 @@
+"""Takes a program through the protocol, and says what it gets wrong."""

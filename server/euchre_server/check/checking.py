@@ -1,0 +1,79 @@
+"""Makes every check of a program, and reports."""
+
+import heapq
+import time
+from collections.abc import Callable
+
+from euchre_server.arbiter.clock import Clock
+from euchre_server.check.checks import Check, Lacking, checks
+from euchre_server.check.examiner import Examiner, Failed, NotConnected, Skipped
+from euchre_server.check.report import Answer, Finding, Report
+from euchre_server.match.launcher import LOCAL, Launcher
+from euchre_server.programs.program import Program
+
+_MOST_HANGS = 4
+_SLOWEST_SHOWN = 3
+
+
+async def check_program(
+    program: Program,
+    clock: Clock,
+    startup: float,
+    launcher: Launcher = LOCAL,
+    found: Callable[[Finding], None] = lambda _: None,
+) -> Report:
+    """`found` gets each finding as it is made. No process is left, even if this is cancelled."""
+    began = time.monotonic()
+    findings: list[Finding] = []
+    answers: list[Answer] = []
+    given_up = ""
+    async with Examiner(program, clock, startup, launcher) as examiner:
+        for check in checks(examiner):
+            finding = _finding(check)
+            examiner.begin_check(check.id)
+            try:
+                if given_up:
+                    raise Skipped(given_up)
+                await check.make(examiner)
+            except Skipped as skipped:
+                finding["verdict"], finding["reason"] = "skipped", _sentence(skipped)
+            except Lacking as lacking:
+                finding["verdict"], finding["reason"] = "warning", _sentence(lacking)
+            except Failed as failure:
+                finding["verdict"], finding["reason"] = "failed", _sentence(failure)
+                finding["sent"], finding["received"], finding["output"] = await examiner.recover(
+                    failure
+                )
+                if isinstance(failure, NotConnected):
+                    given_up = "the bot no longer starts"
+                elif examiner.hangs >= _MOST_HANGS:
+                    given_up = f"the bot has run out of time {_MOST_HANGS} times"
+            if finding["verdict"] != "passed":
+                examiner.spared.add(check.id)
+            answers += [
+                Answer(check=check.id, decision=decision, ms=round(seconds * 1000, 1))
+                for seconds, decision in examiner.take_timings()
+            ]
+            findings.append(finding)
+            found(finding)
+    return Report(
+        name=program.name,
+        version=program.version,
+        passed=all(finding["verdict"] != "failed" for finding in findings),
+        checks=findings,
+        allowance_ms=round(clock.allowance * 1000),
+        answers=len(answers),
+        slowest=heapq.nlargest(_SLOWEST_SHOWN, answers, key=lambda answer: answer["ms"]),
+        starts=examiner.starts,
+        seconds=round(time.monotonic() - began, 3),
+    )
+
+
+def _finding(check: Check) -> Finding:
+    return Finding(
+        id=check.id, title=check.title, verdict="passed", reason="", sent=[], received=[], output=[]
+    )
+
+
+def _sentence(error: Exception) -> str:
+    return f"{str(error).rstrip('.')}."

@@ -1,0 +1,85 @@
+"""`euchre check`: takes a bot through the protocol, and says what it gets wrong."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.options import Json
+from euchre_server.cli.output import say, say_json, warn
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_server.check.report import Finding, Report
+
+
+def check(
+    bot: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT",
+            help="A Python file, a folder with a bot.toml, a quoted command or a house bot.",
+        ),
+    ],
+    allowance: Annotated[float, typer.Option(metavar="SECONDS", help="Time for each move.")] = 1,
+    startup: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Time for the bot to start and connect.")
+    ] = 30,
+    as_json: Json = False,
+) -> None:
+    """Take a bot through the protocol. No arena is needed.
+
+    It meets every kind of decision, every rule set that it claims, messages from a later protocol
+    and a dropped connection. The exit status is 1 if a check fails, and 0 despite warnings.
+    """
+    import asyncio
+    import logging
+
+    from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
+    from euchre_server.arena.logs import configure_logging
+    from euchre_server.check.checking import check_program
+    from euchre_server.check.report import finding_lines, summary_lines
+    from euchre_server.programs.program import prepare
+    from euchre_server.programs.signals import on_stop_signals
+
+    for option, value in (("--allowance", allowance), ("--startup", startup)):
+        if not 0.001 <= value <= LONGEST_SECONDS:
+            raise UserError(
+                f"{option} must be from 0.001 to {LONGEST_SECONDS} seconds, not {value:g}."
+            )
+    program = prepare(bot, warn)
+    # Only the arbiter's own failures are worth showing here.
+    configure_logging(logging.ERROR)
+
+    def show(finding: "Finding") -> None:
+        if not as_json:
+            say(*finding_lines(finding, ascii_marks=not _can_print("✓✗")))
+
+    async def checked() -> "Report":
+        checking = asyncio.create_task(
+            check_program(program, Clock(allowance), startup, found=show)
+        )
+
+        def stop(number: int) -> None:
+            signals.append(number)
+            checking.get_loop().call_soon_threadsafe(checking.cancel)
+
+        # With a handler here the bot hears Ctrl-C, even if a shell started us deaf to it.
+        with on_stop_signals(stop):
+            return await checking
+
+    signals: list[int] = []
+    try:
+        report = asyncio.run(checked())
+    except asyncio.CancelledError:
+        raise typer.Exit(128 + signals[0]) from None
+    if as_json:
+        say_json(report)
+    else:
+        say(*summary_lines(report))
+    if not report["passed"]:
+        raise typer.Exit(1)
+
+
+def _can_print(text: str) -> bool:
+    return bool(text.encode(sys.stdout.encoding or "ascii", "ignore"))
