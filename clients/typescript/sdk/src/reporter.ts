@@ -1,0 +1,24 @@
+/** Tells the author what went wrong, without letting one bug bury the next. */
+
+import { inspect } from "node:util";
+
+export class Reporter {
+  readonly #counts = new Map<string, number>();
+
+  constructor(readonly say: (text: string) => void) {}
+
+  /** Shows what the bot threw. Errors from one place count as one, whatever their messages. */
+  show(thrown: unknown): void {
+    const text = thrown instanceof Error ? inspect(thrown) : `The bot threw ${inspect(thrown)}.`;
+    const place = /^\s+at .*/m.exec(text)?.[0];
+    this.sayRarely(text, thrown instanceof Error && place ? thrown.name + place : text);
+  }
+
+  /** Says something the 1st, 10th and 100th time, and so on. */
+  sayRarely(text: string, key = text): void {
+    const count = (this.#counts.get(key) ?? 0) + 1;
+    this.#counts.set(key, count);
+    if (count === 1) this.say(text);
+    else if (/^10+$/.test(`${count}`)) this.say(`${text}\n(That has now happened ${count} times.)`);
+  }
+}

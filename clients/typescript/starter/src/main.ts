@@ -1,0 +1,4 @@
+import { run } from "euchre-sdk";
+import { decide } from "./strategy";
+
+await run(decide);
