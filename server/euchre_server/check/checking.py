@@ -12,6 +12,8 @@ from euchre_server.match.launcher import LOCAL, Launcher
 from euchre_server.programs.program import Program
 
 _MOST_HANGS = 4
+# For a bot that has answered nothing, and so needs a new start for every check.
+_MOST_STARTS = 4
 _SLOWEST_SHOWN = 3
 
 
@@ -48,6 +50,8 @@ async def check_program(
                     given_up = "the bot no longer starts"
                 elif examiner.hangs >= _MOST_HANGS:
                     given_up = f"the bot has run out of time {_MOST_HANGS} times"
+                elif examiner.starts >= _MOST_STARTS and not (answers or examiner.stage.timings):
+                    given_up = f"the bot has answered no turn in {_MOST_STARTS} starts"
             if finding["verdict"] != "passed":
                 examiner.spared.add(check.id)
             answers += [

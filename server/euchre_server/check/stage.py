@@ -187,7 +187,9 @@ class Stage(Floor):
             self.timed_out = fault.kind == game_pb2.FAULT_KIND_OUT_OF_TIME
             if self.timed_out:
                 self.received = None
-            self.sent = deque(sitting.asked, _EVENTS_SHOWN)
+            # The end of the game before has no bearing on a turn.
+            shown = (e for e in sitting.asked if _covering_check(e, 0) not in ("void", "game-end"))
+            self.sent = deque(shown, _EVENTS_SHOWN)
 
     def _move_for(self, sitting: Sitting) -> Action | None:
         """The move to make for the bot, if it is not to be asked."""
