@@ -7,7 +7,7 @@ WORKERS ?= auto
 checked = $(if $(filter error:,$(firstword $1)),$(error $(subst error: ,,$1)),$1)
 FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
 
-.PHONY: help serve test test-installs lint format generate lock install install-dev
+.PHONY: help serve test test-installs lint lint-clients format generate lock install install-dev
 
 help:
 	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
@@ -15,6 +15,7 @@ help:
 	@echo 'make test-installs  run the arena from a wheel, from git and from a fresh clone'
 	@echo 'make install    only install, so that $(BIN)/euchre works'
 	@echo 'make lint       check style, types, imports, the protocol and the generated code'
+	@echo 'make lint-clients  the same for TypeScript, Go, Rust and Java, with their toolchains'
 	@echo 'make format     format the Python and the .proto files'
 	@echo 'make generate   rewrite the Python that is generated from the .proto files'
 	@echo 'make lock       pin the dependencies in pyproject.toml; ARGS=--upgrade takes the newest'
@@ -38,6 +39,9 @@ lint: install-dev
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/python proto/generate.py --check
+
+lint-clients: install-dev
+	@for check in clients/*/check.sh; do echo $$check; bash $$check || exit; done
 
 format: install-dev
 	$(BIN)/ruff check --select I --fix

@@ -2,10 +2,12 @@
 
 import os
 import secrets
+import shutil
 
 import filelock
 import pytest
 
+from tests.clients.projects import TOOLCHAINS, built_starter, missing
 from tests.harness import ArenaProcess, wait_until
 
 SETTINGS = """
@@ -22,10 +24,51 @@ bank = 0.1
 
 
 @pytest.fixture(scope="session")
-def settled_data(tmp_path_factory):
-    """A data folder to copy. It is made once a run, by the first worker that needs it."""
+def shared(tmp_path_factory):
+    """A folder for what is made once a run, by the first worker that needs it."""
     base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips a test unless these programs are installed."""
+
+    def need(*programs):
+        if absent := missing(*programs):
+            pytest.skip(f"{' and '.join(absent)} not installed")
+
+    return need
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("FORBID_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def starter(shared, need):
+    """Gives a language's built starter, which tests must not change."""
+
+    def starter(language):
+        need(*TOOLCHAINS[language])
+        folder, done = shared / f"{language}-starter", shared / f"{language}.built"
+        with filelock.FileLock(shared / f"{language}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                built_starter(folder, language)
+                done.touch()
+        return folder
+
+    return starter
+
+
+@pytest.fixture(scope="session")
+def settled_data(tmp_path_factory, shared):
+    """A data folder to copy."""
     settled = shared / "settled-data"
     with filelock.FileLock(shared / "settled-data.lock"):
         if not settled.exists():

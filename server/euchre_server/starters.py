@@ -55,7 +55,7 @@ def _files(language: Language) -> dict[Path, Path]:
 
 
 def _tree(folder: Path, left_out: tuple[str, ...]) -> dict[Path, Path]:
-    files = {}
+    files: dict[Path, Path] = {}
     for path in folder.iterdir():
         if any(path.match(pattern) for pattern in left_out):
             continue

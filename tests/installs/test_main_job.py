@@ -6,23 +6,18 @@ These need the package registry and take minutes, so `make test-installs` runs t
 import os
 import re
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from euchre_server.starters import Language, write_starter
+from tests.clients.projects import run
 from tests.harness import Process, wait_until
 
 ROOT = Path(__file__).parents[2]
 
 pytestmark = pytest.mark.timeout(600)
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def installed(folder, requirement):
@@ -46,6 +41,14 @@ def from_a_clone(folder):
     return ["make", "-C", folder / "a clone", "serve", "ARGS=--port 0"]
 
 
+def check_starters(euchre, paste, folder):
+    """The install carries every starter and SDK whole, and no build output."""
+    for language in Language:
+        paste(f"{euchre} new {language} --lang {language}")
+        write_starter(folder / "expected" / language, language)
+        run("diff", "-r", folder / "expected" / language, folder / language)
+
+
 @pytest.mark.parametrize("install", [from_a_wheel, from_git, from_a_clone])
 def test_the_printed_commands_work_in_a_second_terminal(install, tmp_path):
     terminal = {"PATH": os.defpath, "EUCHRE_HOME": str(tmp_path / "keys"), "PYTHONUTF8": "1"}
@@ -58,6 +61,7 @@ def test_the_printed_commands_work_in_a_second_terminal(install, tmp_path):
             arena.until(lambda: " replay" in arena.out, "the next commands")
             register, connect, ladder, replay = re.findall(r"^  (\S.*)", arena.out, re.M)
             paste(register)
+            check_starters(register.partition(" register")[0], paste, tmp_path)
             with Process(["sh", "-c", f"exec {connect}"], tmp_path, terminal) as bot:
                 rated = r"mybot +\S+ +-?\d+ +-?\d+ to +-?\d+"
                 wait_until(lambda: re.search(rated, paste(ladder)), lambda: f"a rating of {bot}")

@@ -1,0 +1,42 @@
+"""Starter projects for tests and benchmarks, each made by `euchre new` as an author would."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.harness import EUCHRE
+
+TOOLCHAINS = {
+    "python": (),
+    "typescript": ("node", "npm"),
+    "go": ("go",),
+    "rust": ("cargo",),
+    "java": ("java", "mvn"),
+}
+# Rust's dependencies take minutes to compile, so every project shares them.
+_CARGO_CACHE = {"CARGO_BUILD_BUILD_DIR": str(Path.home() / ".cache/euchre-arena/cargo")}
+
+
+def missing(*programs):
+    return [program for program in programs if not shutil.which(program)]
+
+
+def run(*command, cwd=None, env=None):
+    """The standard output of a command, which must succeed."""
+    done = subprocess.run(
+        [shutil.which(str(command[0])) or command[0], *map(str, command[1:])],
+        cwd=cwd,
+        env={**_CARGO_CACHE, **os.environ, **(env or {})},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+def built_starter(folder, language):
+    """Made, built and seen to play."""
+    run(*EUCHRE, "new", folder, "--lang", language)
+    run(*EUCHRE, "match", folder, "house:novice", "--games", 2, "--set", "players=2")
+    return folder
