@@ -2,6 +2,10 @@
 
 import { inspect } from "node:util";
 
+// The frames that lead from `run` to the bot, which say nothing about its mistake.
+const OWN_FRAMES =
+  /\n +at .*(sdk[\\/]src[\\/](seat|session|connection|run)\.ts|node:internal\/process).*\d\)?/g;
+
 export class Reporter {
   readonly #counts = new Map<string, number>();
 
@@ -11,7 +15,10 @@ export class Reporter {
   show(thrown: unknown): void {
     const text = thrown instanceof Error ? inspect(thrown) : `The bot threw ${inspect(thrown)}.`;
     const place = /^\s+at .*/m.exec(text)?.[0];
-    this.sayRarely(text, thrown instanceof Error && place ? thrown.name + place : text);
+    this.sayRarely(
+      text.replace(OWN_FRAMES, ""),
+      thrown instanceof Error && place ? thrown.name + place : text,
+    );
   }
 
   /** Says something the 1st, 10th and 100th time, and so on. */

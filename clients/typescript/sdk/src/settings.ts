@@ -2,6 +2,8 @@
 
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
 import { type ChannelCredentials, credentials } from "@grpc/grpc-js";
 
 /** Ends the run with a sentence for the author, and no stack. */
@@ -13,6 +15,8 @@ export interface Settings {
   /** As gRPC wants it. */
   readonly target: string;
   readonly credentials: ChannelCredentials;
+  /** The name to ask for over TLS, if not the host's. */
+  readonly serverName?: string;
   /** A proxy named in the environment would otherwise capture loopback too. */
   readonly mayUseProxy: boolean;
   readonly token: string;
@@ -53,10 +57,21 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   return {
     ...bot,
     target: `dns:${host}:${port}`,
-    credentials: secure
-      ? credentials.createSsl(trusted(env.EUCHRE_CA))
-      : credentials.createInsecure(),
+    ...(secure ? tls(host, env.EUCHRE_CA) : { credentials: credentials.createInsecure() }),
     mayUseProxy: !LOOPBACK.test(host),
+  };
+}
+
+function tls(host: string, ca: string | undefined): Pick<Settings, "credentials" | "serverName"> {
+  const address = host.replace(/^\[|\]$/g, "");
+  if (!isIP(address)) return { credentials: credentials.createSsl(trusted(ca)) };
+  // gRPC would send the IP address as the server's name, which TLS forbids and Node warns of.
+  // So it gets a name that no one has, and the certificate is held to the address.
+  return {
+    serverName: "arena.invalid",
+    credentials: credentials.createSsl(trusted(ca), null, null, {
+      checkServerIdentity: (_, certificate) => checkServerIdentity(address, certificate),
+    }),
   };
 }
 

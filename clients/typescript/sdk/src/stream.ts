@@ -25,6 +25,7 @@ export class Stream {
       // Otherwise a new channel inherits an old one's back-off, which grows to two minutes.
       "grpc.use_local_subchannel_pool": 1,
       "grpc.enable_http_proxy": Number(settings.mayUseProxy),
+      ...(settings.serverName && { "grpc.ssl_target_name_override": settings.serverName }),
       "grpc.enable_retries": 0,
       "grpc.enable_channelz": 0,
       "grpc.service_config_disable_resolution": 1,

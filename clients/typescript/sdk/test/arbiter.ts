@@ -41,11 +41,7 @@ export interface Peer {
 export type Script = (peer: Peer) => unknown;
 
 /** The first call follows the first script, and so on. The last script takes all further calls. */
-export async function serve(
-  scripts: Script[],
-  address = "127.0.0.1:0",
-  credentials = ServerCredentials.createInsecure(),
-) {
+export async function serve(scripts: Script[], address = "127.0.0.1:0") {
   const server = new Server();
   const peers: Peer[] = [];
   const play = async (call: ServerDuplexStream<arbiter.PlayRequest, arbiter.Event[]>) => {
@@ -69,6 +65,9 @@ export async function serve(
     (bytes) => fromBinary(PlayRequestSchema, bytes),
     "bidi",
   );
-  const port = await promisify(server.bindAsync.bind(server))(address, credentials);
+  const port = await promisify(server.bindAsync.bind(server))(
+    address,
+    ServerCredentials.createInsecure(),
+  );
   return { port, peers, stop: () => server.forceShutdown() };
 }

@@ -94,6 +94,7 @@ test("an exception is a fault, and is shown the 1st and 10th time", async () => 
   }
   assert.equal(said.length, 2);
   assert.match(`${said[0]}`, /oops in g1\n.*session\.test\.ts/);
+  assert.doesNotMatch(`${said[0]}`, /seat\.ts/);
   assert.match(`${said[1]}`, /happened 10 times/);
 });
 
