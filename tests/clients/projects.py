@@ -14,8 +14,11 @@ TOOLCHAINS = {
     "rust": ("cargo",),
     "java": ("java", "mvn"),
 }
-# Rust's dependencies take minutes to compile, so every project shares them.
-_CARGO_CACHE = {"CARGO_BUILD_BUILD_DIR": str(Path.home() / ".cache/euchre-arena/cargo")}
+# Dependencies take minutes to compile, so every project shares one build of them.
+SHARED_BUILDS = {
+    "CARGO_BUILD_BUILD_DIR": str(Path.home() / ".cache/euchre-arena/cargo"),
+    "CGO_ENABLED": "0",
+}
 
 
 def missing(*programs):
@@ -27,7 +30,7 @@ def run(*command, cwd=None, env=None):
     done = subprocess.run(
         [shutil.which(str(command[0])) or command[0], *map(str, command[1:])],
         cwd=cwd,
-        env={**_CARGO_CACHE, **os.environ, **(env or {})},
+        env={**SHARED_BUILDS, **os.environ, **(env or {})},
         capture_output=True,
         encoding="utf-8",
     )

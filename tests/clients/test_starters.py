@@ -22,7 +22,7 @@ UNIT_TESTS = {
 }
 SDK_TESTS = {
     "typescript": [["npm", "ci"], ["npm", "test"]],
-    "go": [["go", "test", "./..."]],
+    "go": [["go", "-C", "sdk", "test", "./..."]],
 }
 ODD_RULES = "--set joker=true --set deck=32 --set defend_alone=true --set stick_the_dealer=true"
 
@@ -52,7 +52,7 @@ def test_a_starter_makes_the_very_moves_of_the_novice(starter, language, tmp_pat
 def test_an_sdk_passes_its_own_tests(need, language):
     need(*TOOLCHAINS[language])
     for command in SDK_TESTS[language]:
-        run(*command, cwd=CLIENTS / language / "sdk")
+        run(*command, cwd=CLIENTS / language)
 
 
 def test_the_starters_meet_on_one_ladder_over_tls_with_no_fault(starter, settled_data, tmp_path):
