@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from euchre_server.errors import UserError
@@ -23,6 +23,12 @@ _PASTING_HINTS = [
 ]
 
 _Model = TypeVar("_Model", bound=BaseModel)
+
+
+class Section(BaseModel):
+    """A table of settings, in which a misspelt key or a value of the wrong type is an error."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 def decode(data: bytes) -> str:

@@ -111,7 +111,8 @@ class Hello(_message.Message):
     """The ladder to play on. Empty means the arena's first."""
     version: _builtins.str
     """Names this build of the bot, in up to 64 printable characters. Each version is rated by
-    itself, so change it when the bot's play changes. Empty means "1".
+    itself, so change it when the bot's play changes. Empty means "1". Names that begin
+    with "hosted-" are kept for uploads.
     """
     max_tables: _builtins.int
     """The most games to play at once. 0 means 1. The arbiter opens one table at first, and more

@@ -15,6 +15,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -25,6 +26,32 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Format:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FormatEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Format.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FORMAT_UNSPECIFIED: _Format.ValueType  # 0
+    FORMAT_OPEN: _Format.ValueType  # 1
+    """Remote, hosted and house bots, no owner twice at a table, partners by the cut, fresh cards."""
+    FORMAT_PAIRS: _Format.ValueType  # 2
+    """Hosted and house bots. Each partners a separate copy of itself, and every deal is played again
+    from each side by other copies.
+    """
+
+class Format(_Format, metaclass=_FormatEnumTypeWrapper):
+    """How a ladder seats its bots."""
+
+FORMAT_UNSPECIFIED: Format.ValueType  # 0
+FORMAT_OPEN: Format.ValueType  # 1
+"""Remote, hosted and house bots, no owner twice at a table, partners by the cut, fresh cards."""
+FORMAT_PAIRS: Format.ValueType  # 2
+"""Hosted and house bots. Each partners a separate copy of itself, and every deal is played again
+from each side by other copies.
+"""
+Global___Format: _TypeAlias = Format  # noqa: Y015
 
 @_typing.final
 class RegisterRequest(_message.Message):
@@ -136,8 +163,11 @@ class Ladder(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
+    format: Global___Format.ValueType
+    """Who plays, and how they are seated."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules:
         """Its rules."""
@@ -152,10 +182,11 @@ class Ladder(_message.Message):
         name: _builtins.str = ...,
         rules: _game_pb2.Rules | None = ...,
         clock: _game_pb2.Clock | None = ...,
+        format: Global___Format.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "name", b"name", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "format", b"format", "name", b"name", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from euchre_arena.v1 import arena_pb2 as euchre__arena_dot_v1_dot_arena__pb2
+from euchre_arena.v1 import hosting_pb2 as euchre__arena_dot_v1_dot_hosting__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -65,6 +66,31 @@ class ArenaServiceStub:
                 request_serializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesRequest.SerializeToString,
                 response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesResponse.FromString,
                 _registered_method=True)
+        self.GetHosting = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/GetHosting',
+                request_serializer=euchre__arena_dot_v1_dot_hosting__pb2.GetHostingRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.GetHostingResponse.FromString,
+                _registered_method=True)
+        self.Submit = channel.stream_unary(
+                '/euchre_arena.v1.ArenaService/Submit',
+                request_serializer=euchre__arena_dot_v1_dot_hosting__pb2.SubmitRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.SubmitResponse.FromString,
+                _registered_method=True)
+        self.ListVersions = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/ListVersions',
+                request_serializer=euchre__arena_dot_v1_dot_hosting__pb2.ListVersionsRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.ListVersionsResponse.FromString,
+                _registered_method=True)
+        self.ChooseVersion = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/ChooseVersion',
+                request_serializer=euchre__arena_dot_v1_dot_hosting__pb2.ChooseVersionRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.ChooseVersionResponse.FromString,
+                _registered_method=True)
+        self.Retire = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/Retire',
+                request_serializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireResponse.FromString,
+                _registered_method=True)
 
 
 class ArenaServiceServicer:
@@ -101,7 +127,7 @@ class ArenaServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetGame(self, request, context):
-        """One finished game. With an owner's key, it has the notes of that owner's bots.
+        """One finished game. With an owner's key, it has the notes and output of that owner's bots.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -110,6 +136,42 @@ class ArenaServiceServicer:
     def ExportGames(self, request, context):
         """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
         are a function of these.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetHosting(self, request, context):
+        """Whether the arena runs uploaded bots, on what platform and within what limits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Submit(self, request_iterator, context):
+        """Uploads a version of a bot, and waits while the arena checks it. Needs the owner's key, as do
+        the calls below. An upload that is cut short or fails leaves nothing behind.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListVersions(self, request, context):
+        """A bot's uploaded versions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChooseVersion(self, request, context):
+        """Goes back to an earlier upload.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Retire(self, request, context):
+        """Stops running a bot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -147,6 +209,31 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.ExportGames,
                     request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesRequest.FromString,
                     response_serializer=euchre__arena_dot_v1_dot_arena__pb2.ExportGamesResponse.SerializeToString,
+            ),
+            'GetHosting': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetHosting,
+                    request_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.GetHostingRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_hosting__pb2.GetHostingResponse.SerializeToString,
+            ),
+            'Submit': grpc.stream_unary_rpc_method_handler(
+                    servicer.Submit,
+                    request_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.SubmitRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_hosting__pb2.SubmitResponse.SerializeToString,
+            ),
+            'ListVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListVersions,
+                    request_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.ListVersionsRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_hosting__pb2.ListVersionsResponse.SerializeToString,
+            ),
+            'ChooseVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChooseVersion,
+                    request_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.ChooseVersionRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_hosting__pb2.ChooseVersionResponse.SerializeToString,
+            ),
+            'Retire': grpc.unary_unary_rpc_method_handler(
+                    servicer.Retire,
+                    request_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -312,6 +399,141 @@ class ArenaService:
             '/euchre_arena.v1.ArenaService/ExportGames',
             euchre__arena_dot_v1_dot_arena__pb2.ExportGamesRequest.SerializeToString,
             euchre__arena_dot_v1_dot_arena__pb2.ExportGamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetHosting(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/GetHosting',
+            euchre__arena_dot_v1_dot_hosting__pb2.GetHostingRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_hosting__pb2.GetHostingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Submit(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/euchre_arena.v1.ArenaService/Submit',
+            euchre__arena_dot_v1_dot_hosting__pb2.SubmitRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_hosting__pb2.SubmitResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/ListVersions',
+            euchre__arena_dot_v1_dot_hosting__pb2.ListVersionsRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_hosting__pb2.ListVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChooseVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/ChooseVersion',
+            euchre__arena_dot_v1_dot_hosting__pb2.ChooseVersionRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_hosting__pb2.ChooseVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Retire(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/Retire',
+            euchre__arena_dot_v1_dot_hosting__pb2.RetireRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_hosting__pb2.RetireResponse.FromString,
             options,
             channel_credentials,
             insecure,

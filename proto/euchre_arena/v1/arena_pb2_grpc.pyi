@@ -10,6 +10,7 @@ status codes with a sentence that says what to do. Nothing here tells of a runni
 
 from collections import abc as _abc
 from euchre_arena.v1 import arena_pb2 as _arena_pb2
+from euchre_arena.v1 import hosting_pb2 as _hosting_pb2
 from grpc import aio as _aio
 import abc as _abc_1
 import grpc as _grpc
@@ -49,11 +50,23 @@ class ArenaServiceStub:
     ListGames: _grpc.UnaryUnaryMultiCallable[_arena_pb2.ListGamesRequest, _arena_pb2.ListGamesResponse]
     """Finished games, newest first."""
     GetGame: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]
-    """One finished game. With an owner's key, it has the notes of that owner's bots."""
+    """One finished game. With an owner's key, it has the notes and output of that owner's bots."""
     ExportGames: _grpc.UnaryStreamMultiCallable[_arena_pb2.ExportGamesRequest, _arena_pb2.ExportGamesResponse]
     """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
     are a function of these.
     """
+    GetHosting: _grpc.UnaryUnaryMultiCallable[_hosting_pb2.GetHostingRequest, _hosting_pb2.GetHostingResponse]
+    """Whether the arena runs uploaded bots, on what platform and within what limits."""
+    Submit: _grpc.StreamUnaryMultiCallable[_hosting_pb2.SubmitRequest, _hosting_pb2.SubmitResponse]
+    """Uploads a version of a bot, and waits while the arena checks it. Needs the owner's key, as do
+    the calls below. An upload that is cut short or fails leaves nothing behind.
+    """
+    ListVersions: _grpc.UnaryUnaryMultiCallable[_hosting_pb2.ListVersionsRequest, _hosting_pb2.ListVersionsResponse]
+    """A bot's uploaded versions."""
+    ChooseVersion: _grpc.UnaryUnaryMultiCallable[_hosting_pb2.ChooseVersionRequest, _hosting_pb2.ChooseVersionResponse]
+    """Goes back to an earlier upload."""
+    Retire: _grpc.UnaryUnaryMultiCallable[_hosting_pb2.RetireRequest, _hosting_pb2.RetireResponse]
+    """Stops running a bot."""
 
 @_typing.type_check_only
 class ArenaServiceAsyncStub(ArenaServiceStub):
@@ -71,11 +84,23 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     ListGames: _aio.UnaryUnaryMultiCallable[_arena_pb2.ListGamesRequest, _arena_pb2.ListGamesResponse]  # type: ignore[assignment]
     """Finished games, newest first."""
     GetGame: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]  # type: ignore[assignment]
-    """One finished game. With an owner's key, it has the notes of that owner's bots."""
+    """One finished game. With an owner's key, it has the notes and output of that owner's bots."""
     ExportGames: _aio.UnaryStreamMultiCallable[_arena_pb2.ExportGamesRequest, _arena_pb2.ExportGamesResponse]  # type: ignore[assignment]
     """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
     are a function of these.
     """
+    GetHosting: _aio.UnaryUnaryMultiCallable[_hosting_pb2.GetHostingRequest, _hosting_pb2.GetHostingResponse]  # type: ignore[assignment]
+    """Whether the arena runs uploaded bots, on what platform and within what limits."""
+    Submit: _aio.StreamUnaryMultiCallable[_hosting_pb2.SubmitRequest, _hosting_pb2.SubmitResponse]  # type: ignore[assignment]
+    """Uploads a version of a bot, and waits while the arena checks it. Needs the owner's key, as do
+    the calls below. An upload that is cut short or fails leaves nothing behind.
+    """
+    ListVersions: _aio.UnaryUnaryMultiCallable[_hosting_pb2.ListVersionsRequest, _hosting_pb2.ListVersionsResponse]  # type: ignore[assignment]
+    """A bot's uploaded versions."""
+    ChooseVersion: _aio.UnaryUnaryMultiCallable[_hosting_pb2.ChooseVersionRequest, _hosting_pb2.ChooseVersionResponse]  # type: ignore[assignment]
+    """Goes back to an earlier upload."""
+    Retire: _aio.UnaryUnaryMultiCallable[_hosting_pb2.RetireRequest, _hosting_pb2.RetireResponse]  # type: ignore[assignment]
+    """Stops running a bot."""
 
 class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
     """The arena's accounts and public record."""
@@ -120,7 +145,7 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _arena_pb2.GetGameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.GetGameResponse, _abc.Awaitable[_arena_pb2.GetGameResponse]]:
-        """One finished game. With an owner's key, it has the notes of that owner's bots."""
+        """One finished game. With an owner's key, it has the notes and output of that owner's bots."""
 
     @_abc_1.abstractmethod
     def ExportGames(
@@ -131,5 +156,47 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         """All the games that a ladder has finished by now, oldest first and without notes. Its ratings
         are a function of these.
         """
+
+    @_abc_1.abstractmethod
+    def GetHosting(
+        self,
+        request: _hosting_pb2.GetHostingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_hosting_pb2.GetHostingResponse, _abc.Awaitable[_hosting_pb2.GetHostingResponse]]:
+        """Whether the arena runs uploaded bots, on what platform and within what limits."""
+
+    @_abc_1.abstractmethod
+    def Submit(
+        self,
+        request_iterator: _MaybeAsyncIterator[_hosting_pb2.SubmitRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_hosting_pb2.SubmitResponse, _abc.Awaitable[_hosting_pb2.SubmitResponse]]:
+        """Uploads a version of a bot, and waits while the arena checks it. Needs the owner's key, as do
+        the calls below. An upload that is cut short or fails leaves nothing behind.
+        """
+
+    @_abc_1.abstractmethod
+    def ListVersions(
+        self,
+        request: _hosting_pb2.ListVersionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_hosting_pb2.ListVersionsResponse, _abc.Awaitable[_hosting_pb2.ListVersionsResponse]]:
+        """A bot's uploaded versions."""
+
+    @_abc_1.abstractmethod
+    def ChooseVersion(
+        self,
+        request: _hosting_pb2.ChooseVersionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_hosting_pb2.ChooseVersionResponse, _abc.Awaitable[_hosting_pb2.ChooseVersionResponse]]:
+        """Goes back to an earlier upload."""
+
+    @_abc_1.abstractmethod
+    def Retire(
+        self,
+        request: _hosting_pb2.RetireRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_hosting_pb2.RetireResponse, _abc.Awaitable[_hosting_pb2.RetireResponse]]:
+        """Stops running a bot."""
 
 def add_ArenaServiceServicer_to_server(servicer: ArenaServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

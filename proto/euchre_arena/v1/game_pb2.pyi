@@ -130,6 +130,8 @@ class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.V
     """The action was missing, malformed or not among the legal ones."""
     FAULT_KIND_OUT_OF_TIME: _FaultKind.ValueType  # 2
     """The allowance and the bank ran out. This always forfeits."""
+    FAULT_KIND_STOPPED: _FaultKind.ValueType  # 3
+    """A hosted bot's process ended, or was ended for going over a limit. This always forfeits."""
 
 class FaultKind(_FaultKind, metaclass=_FaultKindEnumTypeWrapper):
     """The ways in which a seat can go wrong."""
@@ -139,6 +141,8 @@ FAULT_KIND_ILLEGAL_ACTION: FaultKind.ValueType  # 1
 """The action was missing, malformed or not among the legal ones."""
 FAULT_KIND_OUT_OF_TIME: FaultKind.ValueType  # 2
 """The allowance and the bank ran out. This always forfeits."""
+FAULT_KIND_STOPPED: FaultKind.ValueType  # 3
+"""A hosted bot's process ended, or was ended for going over a limit. This always forfeits."""
 Global___FaultKind: _TypeAlias = FaultKind  # noqa: Y015
 
 class _Ending:

@@ -46,6 +46,7 @@ class GameRecord(_message.Message):
     ENDED_FIELD_NUMBER: _builtins.int
     TWINS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    OUTPUTS_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """1. It rises only when a reader that skips unknown fields would misread the game, so refuse a
     version above the one that you know.
@@ -98,6 +99,10 @@ class GameRecord(_message.Message):
     def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Note]:
         """The bots' notes. An arena gives out only those of the owner who asks."""
 
+    @_builtins.property
+    def outputs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Output]:
+        """What hosted bots printed. An arena gives out only that of the owner who asks."""
+
     def __init__(
         self,
         *,
@@ -116,10 +121,11 @@ class GameRecord(_message.Message):
         ended: _timestamp_pb2.Timestamp | None = ...,
         twins: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[Global___Note] | None = ...,
+        outputs: _abc.Iterable[Global___Output] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "ended", b"ended", "result", b"result", "rules", b"rules", "started", b"started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "ended", b"ended", "faults", b"faults", "format_version", b"format_version", "hands", b"hands", "id", b"id", "ladder", b"ladder", "notes", b"notes", "players", b"players", "result", b"result", "rules", b"rules", "secret", b"secret", "started", b"started", "twins", b"twins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "ended", b"ended", "faults", b"faults", "format_version", b"format_version", "hands", b"hands", "id", b"id", "ladder", b"ladder", "notes", b"notes", "outputs", b"outputs", "players", b"players", "result", b"result", "rules", b"rules", "secret", b"secret", "started", b"started", "twins", b"twins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -286,3 +292,31 @@ class Note(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Note: _TypeAlias = Note  # noqa: Y015
+
+@_typing.final
+class Output(_message.Message):
+    """What a hosted bot printed while a game ran, or the end of it if it was long. A copy of a bot
+    plays several games at once, so some of it may be about the others.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Whose output."""
+    text: _builtins.str
+    """Its standard output and error together."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Output: _TypeAlias = Output  # noqa: Y015

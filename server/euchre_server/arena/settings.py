@@ -5,20 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from euchre_engine.rules import Rules
 from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
-from euchre_server.typed_files import read_toml
+from euchre_server.hosting.settings import HostingSettings
+from euchre_server.typed_files import Section, read_toml
 
 FILE_NAME = "arena.toml"
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
-
-
-class LadderSettings(_Section):
+class LadderSettings(Section):
     rule_set: str = Field("standard", alias="rules")
     options: dict[str, Any] = Field({}, alias="set")
     allowance: float = Field(Clock.allowance, ge=0.001, le=LONGEST_SECONDS)
@@ -38,9 +35,10 @@ class LadderSettings(_Section):
         return self
 
 
-class Settings(_Section):
+class Settings(Section):
     # The first is the one that a bot plays on unless it says otherwise.
     ladders: dict[str, LadderSettings] = {"open": LadderSettings.model_validate({})}
+    hosting: HostingSettings = HostingSettings.model_validate({})
 
     @field_validator("ladders")
     @classmethod

@@ -9,6 +9,8 @@ from euchre_ladder.names import checked_name
 from euchre_server.programs.command import Command, read_command, read_steps
 
 MANIFEST = "bot.toml"
+# The folder of an upload that the sandbox puts on Python's path.
+PACKAGES = "site-packages"
 
 
 def _written(value: Any) -> str | list[str]:
@@ -33,10 +35,30 @@ def _inside(pattern: str) -> str:
     return path.as_posix()
 
 
+_Steps = Annotated[list[Command], PlainValidator(_steps)]
+_Run = Annotated[Command, PlainValidator(lambda value: read_command(_written(value)))]
+_Inside = Annotated[str, AfterValidator(_inside)]
+
+
+class Hosting(BaseModel):
+    """How the bot is built for an arena and run there. What is not said is as it is locally."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    build: _Steps | None = None
+    run: _Run | None = None
+    files: list[_Inside] | None = None
+    # A pip requirements file, whose packages are uploaded too, into PACKAGES.
+    requirements: _Inside | None = None
+    # Which of the arena's Python environments is `python`.
+    python: str = "default"
+
+
 class Manifest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: Annotated[str, AfterValidator(lambda name: checked_name(name, "bot"))] | None = None
-    build: Annotated[list[Command], PlainValidator(_steps)] = []
-    run: Annotated[Command, PlainValidator(lambda value: read_command(_written(value)))]
-    files: list[Annotated[str, AfterValidator(_inside)]] = []
+    build: _Steps = []
+    run: _Run
+    files: list[_Inside] = []
+    hosting: Hosting = Hosting()

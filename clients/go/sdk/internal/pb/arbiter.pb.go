@@ -162,7 +162,8 @@ type Hello struct {
 	// The ladder to play on. Empty means the arena's first.
 	Ladder string `protobuf:"bytes,1,opt,name=ladder,proto3" json:"ladder,omitempty"`
 	// Names this build of the bot, in up to 64 printable characters. Each version is rated by
-	// itself, so change it when the bot's play changes. Empty means "1".
+	// itself, so change it when the bot's play changes. Empty means "1". Names that begin
+	// with "hosted-" are kept for uploads.
 	Version string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
 	// The rule sets that the bot can play: "standard", "classic", "tournament", "two-handed",
 	// "three-handed". Empty means any rules at all.

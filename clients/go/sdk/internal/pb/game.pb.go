@@ -220,6 +220,8 @@ const (
 	FaultKind_FAULT_KIND_ILLEGAL_ACTION FaultKind = 1
 	// The allowance and the bank ran out. This always forfeits.
 	FaultKind_FAULT_KIND_OUT_OF_TIME FaultKind = 2
+	// A hosted bot's process ended, or was ended for going over a limit. This always forfeits.
+	FaultKind_FAULT_KIND_STOPPED FaultKind = 3
 )
 
 // Enum value maps for FaultKind.
@@ -228,11 +230,13 @@ var (
 		0: "FAULT_KIND_UNSPECIFIED",
 		1: "FAULT_KIND_ILLEGAL_ACTION",
 		2: "FAULT_KIND_OUT_OF_TIME",
+		3: "FAULT_KIND_STOPPED",
 	}
 	FaultKind_value = map[string]int32{
 		"FAULT_KIND_UNSPECIFIED":    0,
 		"FAULT_KIND_ILLEGAL_ACTION": 1,
 		"FAULT_KIND_OUT_OF_TIME":    2,
+		"FAULT_KIND_STOPPED":        3,
 	}
 )
 
@@ -977,11 +981,12 @@ const file_euchre_arena_v1_game_proto_rawDesc = "" +
 	"\x16ACTION_KIND_NAME_TRUMP\x10\x03\x12\x17\n" +
 	"\x13ACTION_KIND_DISCARD\x10\x04\x12\x1c\n" +
 	"\x18ACTION_KIND_DEFEND_ALONE\x10\x05\x12\x14\n" +
-	"\x10ACTION_KIND_PLAY\x10\x06*b\n" +
+	"\x10ACTION_KIND_PLAY\x10\x06*z\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19FAULT_KIND_ILLEGAL_ACTION\x10\x01\x12\x1a\n" +
-	"\x16FAULT_KIND_OUT_OF_TIME\x10\x02*\\\n" +
+	"\x16FAULT_KIND_OUT_OF_TIME\x10\x02\x12\x16\n" +
+	"\x12FAULT_KIND_STOPPED\x10\x03*\\\n" +
 	"\x06Ending\x12\x16\n" +
 	"\x12ENDING_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ENDING_PLAYED_OUT\x10\x01\x12\x12\n" +

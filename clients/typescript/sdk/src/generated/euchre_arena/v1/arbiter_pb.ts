@@ -77,7 +77,8 @@ export type Hello = Message<"euchre_arena.v1.Hello"> & {
 
   /**
    * Names this build of the bot, in up to 64 printable characters. Each version is rated by
-   * itself, so change it when the bot's play changes. Empty means "1".
+   * itself, so change it when the bot's play changes. Empty means "1". Names that begin
+   * with "hosted-" are kept for uploads.
    *
    * @generated from field: string version = 2;
    */

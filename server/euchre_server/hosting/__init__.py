@@ -1,0 +1,1 @@
+"""Runs uploaded bots in sandboxes: taking them in, confining them and seating them."""
