@@ -3,23 +3,23 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import asdict
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import grpc
 import structlog
 
 from euchre_arena.v1 import arbiter_pb2, record_pb2
 from euchre_engine.rules import STANDARD
-from euchre_ladder.accounts import BadName, NameTaken, UnknownKey
-from euchre_ladder.store import Store, StoreError
+from euchre_ladder.store import Store
 from euchre_sdk.house import HOUSE_BOTS
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.recording import ending, unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, require_rules
+from euchre_server.arena.calls import consult
 from euchre_server.arena.ladder import ANCHOR, Ladder, Premises
 from euchre_server.arena.member import Member
 from euchre_server.arena.rater import Rater
@@ -27,33 +27,9 @@ from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings, Settings
 from euchre_server.jobs import Jobs
 
-_Arguments = ParamSpec("_Arguments")
-_Answer = TypeVar("_Answer")
-
 _DEFAULT_VERSION = "1"
 _STORING_SECONDS = 10.0
-_REFUSALS = {
-    UnknownKey: grpc.StatusCode.UNAUTHENTICATED,
-    BadName: grpc.StatusCode.INVALID_ARGUMENT,
-    NameTaken: grpc.StatusCode.ALREADY_EXISTS,
-}
-
 log = structlog.get_logger()
-
-
-async def consult(
-    query: Callable[_Arguments, _Answer], *args: _Arguments.args, **kwargs: _Arguments.kwargs
-) -> _Answer:
-    """Call the store from a thread, and turn what it raises into a Refusal."""
-    try:
-        return await asyncio.to_thread(query, *args, **kwargs)
-    except (UnknownKey, BadName, NameTaken) as error:
-        raise Refusal(_REFUSALS[type(error)], str(error)) from None
-    except StoreError as error:
-        log.error("database failed", reason=str(error))
-        raise Refusal(
-            grpc.StatusCode.UNAVAILABLE, "The arena cannot use its database. Try again shortly."
-        ) from None
 
 
 class Arena:

@@ -1,9 +1,5 @@
 """Serves ArenaService: accounts, standings and finished games, all read from the store."""
 
-from collections.abc import Awaitable, Callable
-from functools import wraps
-from typing import Any, TypeVar
-
 import grpc
 import structlog
 
@@ -11,28 +7,16 @@ from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, game_pb2, record_pb2
 from euchre_ladder.games import GameSummary
 from euchre_sdk.messages import rules_message
 from euchre_server.arbiter.refusal import Refusal, bearer
-from euchre_server.arena.arena import Arena, consult
+from euchre_server.arena.arena import Arena
+from euchre_server.arena.calls import Context, consult, refusing
 from euchre_server.arena.ladder import Ladder
 
 _PAGE, _LARGEST_PAGE = 20, 1000
 # Even games to 100 points keep a message far below the 4 MB that clients accept.
 _EXPORTED = 25
 
-Context = grpc.aio.ServicerContext[Any, Any]
-_Method = TypeVar("_Method", bound=Callable[..., Awaitable[Any]])
 
 log = structlog.get_logger()
-
-
-def _refusing(method: _Method) -> _Method:
-    @wraps(method)
-    async def call(self: object, request: object, context: Context) -> Any:
-        try:
-            return await method(self, request, context)
-        except Refusal as refusal:
-            await context.abort(refusal.code, str(refusal))
-
-    return call  # type: ignore[return-value]
 
 
 class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
@@ -40,7 +24,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
         self._arena = arena
         self._store = arena.store
 
-    @_refusing
+    @refusing
     async def Register(
         self, request: arena_pb2.RegisterRequest, context: Context
     ) -> arena_pb2.RegisterResponse:
@@ -64,7 +48,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
     ) -> arena_pb2.ListLaddersResponse:
         return arena_pb2.ListLaddersResponse(ladders=map(_ladder, self._arena.ladders.values()))
 
-    @_refusing
+    @refusing
     async def GetStandings(
         self, request: arena_pb2.GetStandingsRequest, context: Context
     ) -> arena_pb2.GetStandingsResponse:
@@ -89,7 +73,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
             )
         return response
 
-    @_refusing
+    @refusing
     async def ListGames(
         self, request: arena_pb2.ListGamesRequest, context: Context
     ) -> arena_pb2.ListGamesResponse:
@@ -106,7 +90,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
             next_page_token=str(games[size - 1].number) if len(games) > size else "",
         )
 
-    @_refusing
+    @refusing
     async def GetGame(
         self, request: arena_pb2.GetGameRequest, context: Context
     ) -> arena_pb2.GetGameResponse:
@@ -122,7 +106,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
             )
         return arena_pb2.GetGameResponse(game=record_pb2.GameRecord.FromString(b"".join(stored)))
 
-    @_refusing
+    @refusing
     async def ExportGames(  # type: ignore[override]  # It writes, where the stub expects yields.
         self, request: arena_pb2.ExportGamesRequest, context: Context
     ) -> None:

@@ -1,0 +1,52 @@
+"""What every call to the arena needs: the store without blocking, and refusals as statuses."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import grpc
+import structlog
+
+from euchre_ladder.accounts import BadName, NameTaken, UnknownKey
+from euchre_ladder.store import StoreError
+from euchre_server.arbiter.refusal import Refusal
+
+Context = grpc.aio.ServicerContext[Any, Any]
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
+_Method = TypeVar("_Method", bound=Callable[..., Awaitable[Any]])
+
+_REFUSALS = {
+    UnknownKey: grpc.StatusCode.UNAUTHENTICATED,
+    BadName: grpc.StatusCode.INVALID_ARGUMENT,
+    NameTaken: grpc.StatusCode.ALREADY_EXISTS,
+}
+
+log = structlog.get_logger()
+
+
+async def consult(
+    query: Callable[_Arguments, _Answer], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+) -> _Answer:
+    """Call the store from a thread, and turn what it raises into a Refusal."""
+    try:
+        return await asyncio.to_thread(query, *args, **kwargs)
+    except (UnknownKey, BadName, NameTaken) as error:
+        raise Refusal(_REFUSALS[type(error)], str(error)) from None
+    except StoreError as error:
+        log.error("database failed", reason=str(error))
+        raise Refusal(
+            grpc.StatusCode.UNAVAILABLE, "The arena cannot use its database. Try again shortly."
+        ) from None
+
+
+def refusing(method: _Method) -> _Method:
+    @wraps(method)
+    async def call(self: object, request: object, context: Context) -> Any:
+        try:
+            return await method(self, request, context)
+        except Refusal as refusal:
+            await context.abort(refusal.code, str(refusal))
+
+    return call  # type: ignore[return-value]
