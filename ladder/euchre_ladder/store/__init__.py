@@ -12,8 +12,9 @@ from euchre_ladder.store.games import Games
 from euchre_ladder.store.ladders import RulesChanged
 from euchre_ladder.store.migrations import migrate
 from euchre_ladder.store.standings import Standing, Standings
+from euchre_ladder.store.uploads import Upload, Uploads
 
-__all__ = ["RulesChanged", "Standing", "Store", "StoreError", "sqlite_url"]
+__all__ = ["RulesChanged", "Standing", "Store", "StoreError", "Upload", "sqlite_url"]
 
 
 class Store:
@@ -29,6 +30,7 @@ class Store:
         self.accounts = Accounts(self._database)
         self.games = Games(self._database)
         self.standings = Standings(self._database)
+        self.uploads = Uploads(self._database)
 
     def close(self) -> None:
         self._database.close()

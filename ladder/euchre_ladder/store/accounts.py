@@ -95,7 +95,7 @@ class Accounts:
         """The bot's version of that label, made if it is new, and from now on its current one."""
         label = checked_label(label)
         with self._database.writing() as connection:
-            return _make_current(connection, bot, label)
+            return make_current(connection, bot, label)
 
     def house_version(self, name: str, label: str) -> Version:
         """As `version`, for the house bot `name` ("house:novice" or "novice"), made if new."""
@@ -105,7 +105,7 @@ class Accounts:
             house = _owner(connection, owners.c.name_key == HOUSE)
             house = house or _add_owner(connection, HOUSE, key_hash=None)
             bot = _bot(connection, bots.c.name_key == name_key(name))
-            return _make_current(connection, bot or _add_bot(connection, name, house), label)
+            return make_current(connection, bot or _add_bot(connection, name, house), label)
 
 
 def _owner(connection: Connection, condition: ColumnElement[bool]) -> Owner | None:
@@ -145,7 +145,7 @@ def _add_bot(connection: Connection, name: str, owner: Owner) -> Bot:
     return Bot(bot_id, name, owner.id, owner.name)
 
 
-def _make_current(connection: Connection, bot: Bot, label: str) -> Version:
+def make_current(connection: Connection, bot: Bot, label: str) -> Version:
     of_bot = versions.c.bot_id == bot.id
     latest = connection.scalar(select(func.max(versions.c.recency)).where(of_bot)) or 0
     found = connection.execute(

@@ -138,3 +138,41 @@ ratings = Table(
     Column("games", Integer, nullable=False),
     Column("wins", Integer, nullable=False),
 )
+
+# The versions that were uploaded and accepted. Each is labelled with the hash of its files.
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("version_id", Integer, ForeignKey("versions.id"), primary_key=True),
+    Column("archive", Text, nullable=False, unique=True),
+    Column("archive_sha256", LargeBinary, nullable=False),
+    Column("unpacked_bytes", BigInteger, nullable=False),
+    Column("submitted", BigInteger, nullable=False),
+    Column("trouble", Text, nullable=False),
+)
+
+# No foreign key, since an archive is whole before a row of `uploads` names it.
+archive_chunks = Table(
+    "archive_chunks",
+    metadata,
+    Column("archive", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# The upload that each bot plays. A retired bot has no row.
+hosted_bots = Table(
+    "hosted_bots",
+    metadata,
+    Column("bot_id", Integer, ForeignKey("bots.id"), primary_key=True),
+    Column("version_id", Integer, ForeignKey("uploads.version_id"), nullable=False),
+)
+
+upload_attempts = Table(
+    "upload_attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner_id", Integer, ForeignKey("owners.id"), nullable=False),
+    Column("began", BigInteger, nullable=False),
+    Index(None, "owner_id", "began"),
+)

@@ -1,0 +1,171 @@
+"""ArenaService's calls about hosted bots: who may make them, and what they answer."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import grpc
+import structlog
+
+from euchre_arena.v1 import hosting_pb2
+from euchre_ladder.accounts import Bot, Owner
+from euchre_ladder.store import Store, StoreError
+from euchre_server.arbiter.clock import Clock
+from euchre_server.arbiter.refusal import Refusal, bearer
+from euchre_server.arena.calls import Context, consult, refusing
+from euchre_server.hosting import submissions
+from euchre_server.hosting.submissions import Submission, Submissions, stalled, to_its_end
+from euchre_server.hosting.uploads import LINGER_SECONDS, Uploads
+
+if TYPE_CHECKING:
+    from euchre_server.hosting.sandbox import Sandbox
+
+log = structlog.get_logger()
+
+
+class HostingCalls:
+    def __init__(
+        self,
+        store: Store,
+        sandbox: "Sandbox",
+        uploads: Uploads,
+        clock: Clock,
+        changed: Callable[[], None],
+        now: Callable[[], datetime] = lambda: datetime.now(UTC),
+    ) -> None:
+        """Blocks, to sweep up after the last run, so make it before any hosted bot starts.
+
+        Uploads are checked against `clock`. `changed` is called when what plays may have changed.
+        """
+        self._store, self._sandbox, self._uploads = store, sandbox, uploads
+        self._changed = changed
+        self._submissions = Submissions(store, sandbox, uploads, clock, self._note_change, now)
+        uploads.sweep()
+
+    async def GetHosting(
+        self, request: hosting_pb2.GetHostingRequest, context: Context
+    ) -> hosting_pb2.GetHostingResponse:
+        return await asyncio.to_thread(self._sandbox.description)
+
+    @refusing
+    async def Submit(
+        self, requests: AsyncIterator[hosting_pb2.SubmitRequest], context: Context
+    ) -> hosting_pb2.SubmitResponse:
+        owner = await self._owner(context)
+        limits = await self._limits_if_hosting()
+        requests = aiter(requests)
+        try:
+            async with asyncio.timeout(submissions.STALL_SECONDS):
+                first = await anext(requests, hosting_pb2.SubmitRequest())
+        except TimeoutError:
+            raise stalled() from None
+        if not (first.bot and first.size):
+            raise Refusal(
+                grpc.StatusCode.INVALID_ARGUMENT,
+                "The first request must name the bot and give the archive's size, "
+                "with a chunk of up to 1 MB.",
+            )
+        bot = await self._bot_of(owner, first.bot)
+
+        async def chunks() -> AsyncIterator[bytes]:
+            yield first.chunk
+            async for request in requests:
+                yield request.chunk
+
+        return await self._submissions.take(Submission(bot, first.size, chunks()), limits)
+
+    @refusing
+    async def ListVersions(
+        self, request: hosting_pb2.ListVersionsRequest, context: Context
+    ) -> hosting_pb2.ListVersionsResponse:
+        bot = await self._bot_of(await self._owner(context), request.bot)
+        response = hosting_pb2.ListVersionsResponse()
+        for upload in await consult(self._store.uploads.of_bot, bot):
+            response.versions.add(
+                version=upload.version.label,
+                unpacked_bytes=upload.unpacked_bytes,
+                playing=upload.playing,
+                trouble=upload.trouble,
+            ).submitted.FromDatetime(upload.submitted)
+        return response
+
+    @refusing
+    async def ChooseVersion(
+        self, request: hosting_pb2.ChooseVersionRequest, context: Context
+    ) -> hosting_pb2.ChooseVersionResponse:
+        bot = await self._bot_of(await self._owner(context), request.bot)
+        await self._limits_if_hosting()
+        label = request.version.strip().lower()
+        try:
+            version = await to_its_end(lambda _: self._store.uploads.choose(bot, label))
+        except asyncio.CancelledError:
+            self._note_change()
+            raise
+        if version is None:
+            raise Refusal(
+                grpc.StatusCode.NOT_FOUND,
+                f"{bot.name} has no uploaded version {request.version[:64]!r}. "
+                "`euchre versions` lists those that it has.",
+            )
+        log.info("version chosen", bot=bot.name, version=label)
+        self._note_change()
+        return hosting_pb2.ChooseVersionResponse()
+
+    @refusing
+    async def Retire(
+        self, request: hosting_pb2.RetireRequest, context: Context
+    ) -> hosting_pb2.RetireResponse:
+        bot = await self._bot_of(await self._owner(context), request.bot)
+        try:
+            await to_its_end(lambda _: self._store.uploads.retire(bot))
+        finally:
+            self._note_change()
+        log.info("bot retired", bot=bot.name)
+        return hosting_pb2.RetireResponse()
+
+    async def _owner(self, context: Context) -> Owner:
+        key = bearer(context)
+        if key is None:
+            raise Refusal(
+                grpc.StatusCode.UNAUTHENTICATED,
+                "This call needs your owner key, as `authorization: Bearer KEY`. "
+                "`euchre register NAME` makes one.",
+            )
+        return await consult(self._store.accounts.owner_for_key, key)
+
+    async def _bot_of(self, owner: Owner, name: str) -> Bot:
+        bot = await consult(self._store.accounts.bot_named, name)
+        if bot is None:
+            raise Refusal(
+                grpc.StatusCode.NOT_FOUND,
+                f"There is no bot {name[:64]!r}. `euchre register NAME` makes one.",
+            )
+        if bot.owner_id != owner.id:
+            raise Refusal(
+                grpc.StatusCode.PERMISSION_DENIED,
+                f"{bot.name} belongs to another owner. Name a bot of your own.",
+            )
+        return bot
+
+    async def _limits_if_hosting(self) -> hosting_pb2.HostingLimits:
+        hosting = await asyncio.to_thread(self._sandbox.description)
+        if hosting.unavailable:
+            raise Refusal(
+                grpc.StatusCode.FAILED_PRECONDITION,
+                f"This arena cannot run uploaded bots. {hosting.unavailable}",
+            )
+        return hosting.limits
+
+    def _note_change(self) -> None:
+        self._changed()
+        loop = asyncio.get_running_loop()
+        # Once to see which folders have stopped playing, and again when they are due to go.
+        for delay in (0, LINGER_SECONDS + 60):
+            loop.call_later(delay, loop.run_in_executor, None, self._prune)
+
+    def _prune(self) -> None:
+        try:
+            self._uploads.prune()
+        except (StoreError, OSError) as error:
+            log.warning("cannot drop unused uploads", reason=str(error))
