@@ -9,12 +9,17 @@ import asyncio
 import importlib
 import json
 import os
+import signal
 import sys
+import threading
+import time
 import traceback
+from queue import SimpleQueue
 from typing import Any
 
 # An idle worker is let go, to give back its memory.
 _IDLE_SECONDS = 20.0
+_WINDING_UP_SECONDS = 5.0
 _MOST_REPLY_BYTES = 64 * 1024 * 1024
 
 
@@ -46,10 +51,15 @@ class Jobs:
         return reply["result"]
 
     async def close(self) -> None:
+        """End the worker. A job that handles SIGTERM has a few seconds in which to wind up."""
         worker, self._worker = self._worker, None
-        if worker and worker.returncode is None:
-            worker.kill()
-            await worker.wait()
+        if worker and worker.stdin and worker.returncode is None:
+            worker.stdin.close()
+            try:
+                await asyncio.wait_for(worker.wait(), _WINDING_UP_SECONDS + 1)
+            except TimeoutError:
+                worker.kill()
+                await worker.wait()
 
     async def _ask(self, request: str) -> bytes:
         if self._worker is None or self._worker.returncode is not None:
@@ -75,7 +85,9 @@ def _work() -> None:
     if sys.platform != "win32":
         os.nice(10)  # Tables and bots come first.
     replies, sys.stdout = sys.stdout, sys.stderr
-    for line in sys.stdin:
+    requests: SimpleQueue[str] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    while line := requests.get():
         job, arguments = json.loads(line)
         module, _, function = job.partition(":")
         try:
@@ -85,7 +97,18 @@ def _work() -> None:
         try:
             print(json.dumps(reply), file=replies, flush=True)
         except BrokenPipeError:
-            os._exit(0)
+            break
+    os._exit(0)
+
+
+def _listen(requests: SimpleQueue[str]) -> None:
+    """Beside the job, so that the arena's end is noticed in the middle of one."""
+    for line in sys.stdin:
+        requests.put(line)
+    requests.put("")
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_WINDING_UP_SECONDS)
+    os._exit(1)
 
 
 if __name__ == "__main__":

@@ -114,13 +114,15 @@ class ArenaProcess:
         request = arena_pb2.GetStandingsRequest(ladder=ladder, all_versions=all_versions)
         return list(self.service.GetStandings(request, timeout=DEADLINE).standings)
 
-    def rated(self, name, *, games=1, ladder=""):
+    def rated(self, name, *, games=1, ladder="", seconds=DEADLINE):
         """Wait until a bot's rating counts this many games, and give its standing."""
 
         def standing():
             return [s for s in self.standings(ladder) if s.name == name and s.games >= games]
 
-        return wait_until(standing, f"a rating of {name} on {games} games", every=0.1)[0]
+        return wait_until(
+            standing, f"a rating of {name} on {games} games", seconds=seconds, every=0.1
+        )[0]
 
     def games(self, *, bot="", ladder=""):
         """The summaries of all finished games, newest first."""

@@ -73,6 +73,21 @@ class Floor:
             return  # The bot could not have known, and is about to be told.
         self._step(table, lambda: table.decide(number, decision, now))
 
+    def awaiting(self, contestant: Contestant) -> list[Table]:
+        """The tables at which it has an open turn."""
+        seats = contestant.seats.values()
+        return [table for table, n in seats if table.result is None and table.game.to_act == n]
+
+    def credit(self, contestant: Contestant, seconds: float) -> None:
+        """Stop its clocks for time in which it was kept from thinking."""
+        for table in self.awaiting(contestant):
+            table.credit(seconds, self.heartbeat.now())
+
+    def forfeit(self, contestant: Contestant, why: str) -> None:
+        """Forfeit its open turns, as its program is gone."""
+        for table in self.awaiting(contestant):
+            self._step(table, partial(table.abandon, why, self.heartbeat.now()))
+
     def _step(self, table: Table, step: Callable[[], Sent]) -> None:
         contestants, over = self._sittings[table]
         try:

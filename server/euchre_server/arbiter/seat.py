@@ -33,6 +33,7 @@ class Seat:
         # Who plays it here in the arbiter: the entrant if it is a house bot, or a stand-in.
         self.house = entrant.house
         self.bank = bank
+        self.credited = 0.0
         self.faults = 0
         self.forfeited = False
         self.slowest = 0.0

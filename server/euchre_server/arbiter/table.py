@@ -24,6 +24,8 @@ from euchre_server.arbiter.seat import Entrant, Seat
 FAULTS_TO_FORFEIT = 3
 NOTE_CHARACTERS = 500
 STAND_IN = NOVICE
+# In one game. A bot could otherwise hold up its table for ever, by lowering its own priority.
+_MOST_CREDIT = 300.0
 
 Sent = list[tuple[int, bytes]]
 
@@ -99,6 +101,21 @@ class Table:
         )
         sent = [self._fault(seat, game_pb2.FAULT_KIND_OUT_OF_TIME, reason)]
         self._forfeit(seat, "ran out of time")
+        return self._advance(sent, now)
+
+    def credit(self, seconds: float, now: float) -> None:
+        """Give back time for which the seat to act was kept from thinking."""
+        seat = self.seats[self.game.to_act]
+        seconds = min(seconds, now - self._asked_at, _MOST_CREDIT - seat.credited)
+        seat.credited += seconds
+        self._asked_at += seconds
+        self.deadline += seconds
+
+    def abandon(self, why: str, now: float) -> Sent:
+        """Forfeit the seat to act, whose program is known to be gone. `why` follows its name."""
+        seat = self.seats[self.game.to_act]
+        sent = [self._fault(seat, game_pb2.FAULT_KIND_STOPPED, f"the bot {why}")]
+        self._forfeit(seat, why)
         return self._advance(sent, now)
 
     def void(self, reason: str) -> None:

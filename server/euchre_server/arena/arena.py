@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Coroutine, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -20,20 +21,24 @@ from euchre_server.arbiter.recording import ending, unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, require_rules
 from euchre_server.arena.calls import consult
-from euchre_server.arena.ladder import ANCHOR, Ladder, Premises
+from euchre_server.arena.ladder import ANCHOR, Ladder
 from euchre_server.arena.member import Member
 from euchre_server.arena.rater import Rater
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings, Settings
+from euchre_server.hosting.roster import Roster
+from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.spell import Stable
+from euchre_server.hosting.uploads import Uploads
 from euchre_server.jobs import Jobs
 
 _DEFAULT_VERSION = "1"
-_STORING_SECONDS = 10.0
+_HOSTED_VERSIONS = "hosted-"
 log = structlog.get_logger()
 
 
 class Arena:
-    def __init__(self, settings: Settings, store: Store, database: str) -> None:
+    def __init__(self, settings: Settings, store: Store, database: str, data: Path) -> None:
         """Blocks on the store. No other arena may be running on it."""
         self.store = store
         self.floor = Floor()
@@ -42,12 +47,17 @@ class Arena:
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
         self.house_versions = set(house.values())
         self._scribe = Scribe(store, house)
-        premises = Premises(self.floor, store, self._scribe, house, self._review)
         self.ladders: dict[str, Ladder] = {}
         for name, ladder in settings.ladders.items():
             store.games.bind_ladder(name, _canonical(ladder))
             rater = Rater(self._jobs, database, name, house[ANCHOR.name].id)
-            self.ladders[name] = Ladder(name, ladder, premises, rater)
+            self.ladders[name] = Ladder(
+                name, ladder, self.floor, store, self._scribe, rater, self._review
+            )
+        self.stable = Stable(
+            Sandbox(settings.hosting, data), Uploads(store, data), settings.hosting
+        )
+        self.roster = Roster(self.stable, store, database, data, house, list(self.ladders.values()))
         # By bot, the games that the last run left unfinished, to tell it when it is back.
         self._voided: dict[int, list[str]] = defaultdict(list)
         for game in store.games.void_running():
@@ -78,14 +88,13 @@ class Arena:
 
             ladders = self.ladders.values()
             keeping = start(self._scribe.run(), *(ladder.rater.run() for ladder in ladders))
-            seating = start(*(ladder.seat_members() for ladder in ladders), self._settle_house())
+            seating = start(*(ladder.seat_members() for ladder in ladders))
+            seating += start(self._settle_house(), self.roster.run())
             await stop.wait()
             for task in seating:
                 task.cancel()
             self.floor.void_all("the arena was stopped during the game")
-            if games := [game for ladder in ladders for game in ladder.games]:
-                # Any that cannot be stored in time are never announced, and void at the next start.
-                await asyncio.wait(games, timeout=_STORING_SECONDS)
+            await asyncio.gather(self.roster.close(), *(ladder.room.close() for ladder in ladders))
             for task in keeping:
                 task.cancel()
         await self._jobs.close()
@@ -95,6 +104,17 @@ class Arena:
         if known := self._members.get(bot.id):
             known.refuse_if_replaced(hello)
         ladder = self.ladder_named(hello.ladder)
+        if ladder.mirrored:
+            raise Refusal(
+                grpc.StatusCode.FAILED_PRECONDITION,
+                f"Only hosted bots play on {ladder.name}, where a bot must not see its partner's "
+                "cards. Hand this one to the arena with `euchre submit`, or choose another ladder.",
+            )
+        if hello.version.startswith(_HOSTED_VERSIONS):
+            raise Refusal(
+                grpc.StatusCode.INVALID_ARGUMENT,
+                f"Versions that begin with {_HOSTED_VERSIONS} are uploads. Choose another name.",
+            )
         require_rules(hello, ladder.rules)
         version = await consult(self.store.accounts.version, bot, hello.version or _DEFAULT_VERSION)
         member = self._members.setdefault(bot.id, Member(version))
@@ -148,4 +168,6 @@ def _canonical(ladder: LadderSettings) -> str:
     """The rules as differences from the standard, so that a later option changes no old text."""
     standard = asdict(STANDARD)
     changed = {key: value for key, value in asdict(ladder.rules).items() if value != standard[key]}
+    if ladder.format != "open":
+        changed["format"] = ladder.format
     return json.dumps(changed, sort_keys=True)

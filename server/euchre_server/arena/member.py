@@ -3,10 +3,15 @@
 import math
 import time
 
+import structlog
+
 from euchre_arena.v1 import arbiter_pb2
+from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.accounts import Version
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arena.bench import FORFEITS_TO_BENCH, Bench
+
+log = structlog.get_logger()
 
 
 class Member(Contestant):
@@ -23,6 +28,19 @@ class Member(Contestant):
         if version != self.version:
             self.bench = Bench()
         self.version, self.ladder = version, ladder
+
+    def printed_since(self, began: float) -> str:
+        """What it has printed, if the arena can hear that."""
+        return ""
+
+    def count(self, record: GameRecord, seat: int, began: float) -> None:
+        """Take in a rated game of its present version."""
+        forfeited = record.players[seat].forfeited
+        if forfeited:
+            log.info("forfeit", bot=self.name, ladder=record.ladder)
+        if spell := self.bench.count(forfeited=forfeited, began=began, now=time.monotonic()):
+            log.warning("benched", bot=self.name, seconds=spell)
+            self.tell_if_benched()
 
     def tell_if_benched(self) -> None:
         left = self.bench.until - time.monotonic()

@@ -1,7 +1,8 @@
 """Stores games in batches, off the event loop, and keeps trying if the database fails."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC
 
 import structlog
@@ -20,7 +21,7 @@ log = structlog.get_logger()
 class Scribe:
     def __init__(self, store: Store, house: Mapping[str, Version]) -> None:
         self._store = store
-        self._house = house
+        self.house = house
         self._begun: list[StoredGame] = []
         self._finished: list[StoredGame] = []
         self._waiting = asyncio.Event()
@@ -39,9 +40,11 @@ class Scribe:
         self._begun.append(self._stored(void, versions))
         self._waiting.set()
 
-    async def finish(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> None:
-        """Return once the game is on disk. Its notes are moved out of the record."""
-        self._finished.append(self._stored(record, versions))
+    async def finish(
+        self, games: Iterable[tuple[record_pb2.GameRecord, Sequence[Version]]]
+    ) -> None:
+        """Return once the games are on disk, together. What only owners may read is moved out."""
+        self._finished += [self._stored(record, versions) for record, versions in games]
         self._waiting.set()
         await self._written.wait()
 
@@ -69,19 +72,20 @@ class Scribe:
         self.failing = False
 
     def _stored(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> StoredGame:
-        # An owner's notes are a record with nothing else in it, to be merged into the public one.
-        notes: dict[int, record_pb2.GameRecord] = {}
+        # An owner's part is a record with nothing else in it, to be merged into the public one.
+        notes: dict[int, record_pb2.GameRecord] = defaultdict(record_pb2.GameRecord)
         for note in record.notes:
-            owner = versions[note.seat].bot.owner_id
-            notes.setdefault(owner, record_pb2.GameRecord()).notes.append(note)
-        del record.notes[:]
+            notes[versions[note.seat].bot.owner_id].notes.append(note)
+        for output in record.outputs:
+            notes[versions[output.seat].bot.owner_id].outputs.append(output)
+        del record.notes[:], record.outputs[:]
         rules, result = read_rules(record.rules), record.result
         seats = (
             Seat(
                 version.id,
                 rules.side_of(seat),
                 player.forfeited,
-                self._house[player.stand_in].id if player.stand_in else None,
+                self.house[player.stand_in].id if player.stand_in else None,
             )
             for seat, (version, player) in enumerate(zip(versions, record.players, strict=True))
         )
@@ -94,5 +98,6 @@ class Scribe:
             reason=result.reason,
             ended=record.ended.ToDatetime(UTC),
             record=record.SerializeToString(),
+            mirror=min(record.id, *record.twins) if record.twins else None,
             notes={owner: noted.SerializeToString() for owner, noted in notes.items()},
         )

@@ -1,4 +1,6 @@
-"""Serves ArenaService: accounts, standings and finished games, all read from the store."""
+"""Serves ArenaService: accounts, standings and finished games here, and uploads in hosting."""
+
+from dataclasses import astuple
 
 import grpc
 import structlog
@@ -10,6 +12,7 @@ from euchre_server.arbiter.refusal import Refusal, bearer
 from euchre_server.arena.arena import Arena
 from euchre_server.arena.calls import Context, consult, refusing
 from euchre_server.arena.ladder import Ladder
+from euchre_server.hosting.service import HostingCalls
 
 _PAGE, _LARGEST_PAGE = 20, 1000
 # Even games to 100 points keep a message far below the 4 MB that clients accept.
@@ -19,10 +22,13 @@ _EXPORTED = 25
 log = structlog.get_logger()
 
 
-class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
+class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
     def __init__(self, arena: Arena) -> None:
+        # An upload will play on every ladder, so it is checked against the most lenient clock.
+        clock = max((ladder.clock for ladder in arena.ladders.values()), key=astuple)
+        stable = arena.stable
+        super().__init__(arena.store, stable.sandbox, stable.uploads, clock, arena.roster.review)
         self._arena = arena
-        self._store = arena.store
 
     @refusing
     async def Register(
@@ -57,6 +63,7 @@ class ArenaService(arena_pb2_grpc.ArenaServiceServicer):
             self._store.standings.read, ladder.name, all_versions=request.all_versions
         )
         online = self._arena.house_versions | {member.version for member in ladder.members}
+        online.update(self._arena.roster.playing)
         response = arena_pb2.GetStandingsResponse(ladder=_ladder(ladder))
         for standing in standings:
             version, rating = standing.version, standing.rating
@@ -138,7 +145,10 @@ def _page_start(token: str) -> int | None:
 
 def _ladder(ladder: Ladder) -> arena_pb2.Ladder:
     return arena_pb2.Ladder(
-        name=ladder.name, rules=rules_message(ladder.rules), clock=ladder.clock.message()
+        name=ladder.name,
+        rules=rules_message(ladder.rules),
+        clock=ladder.clock.message(),
+        format=arena_pb2.FORMAT_PAIRS if ladder.mirrored else arena_pb2.FORMAT_OPEN,
     )
 
 

@@ -47,7 +47,7 @@ async def serve(
         database = sqlite_url(data / DATABASE_FILE)
         try:
             store = Store(database)
-            arena = Arena(settings, store, database)
+            arena = Arena(settings, store, database, data)
         except StoreError as error:
             raise UserError(str(error)) from None
         with store:

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -16,6 +16,7 @@ FILE_NAME = "arena.toml"
 
 
 class LadderSettings(Section):
+    format: Literal["open", "pairs"] = "open"
     rule_set: str = Field("standard", alias="rules")
     options: dict[str, Any] = Field({}, alias="set")
     allowance: float = Field(Clock.allowance, ge=0.001, le=LONGEST_SECONDS)
@@ -37,7 +38,11 @@ class LadderSettings(Section):
 
 class Settings(Section):
     # The first is the one that a bot plays on unless it says otherwise.
-    ladders: dict[str, LadderSettings] = {"open": LadderSettings.model_validate({})}
+    ladders: dict[str, LadderSettings] = Field(
+        default_factory=lambda: {
+            name: LadderSettings.model_validate({"format": name}) for name in ("open", "pairs")
+        }
+    )
     hosting: HostingSettings = HostingSettings.model_validate({})
 
     @field_validator("ladders")

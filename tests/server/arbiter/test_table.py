@@ -208,3 +208,13 @@ def test_a_note_is_kept_with_its_move_and_sent_to_nobody():
     (note,) = record.notes
     assert (note.hand_number, note.move, note.seat, len(note.text)) == (1, 1, seat, NOTE_CHARACTERS)
     assert not any(b"weak" in watched.sent[s] + ending(record, s) for s in range(4))
+
+
+def test_credit_gives_back_time_that_has_passed_and_no_more():
+    watched = Watched()
+    seat, deadline = watched.turn.seat, watched.table.deadline
+    watched.table.credit(60.0, now=4.0)
+    assert watched.table.deadline == deadline + 4.0
+    watched.move(PASS, now=4.5)
+    until_turn_of(watched, seat, now=4.5)
+    assert watched.turn.bank_ms == 10_000 and watched.table.think_ms[1, 0] == 500

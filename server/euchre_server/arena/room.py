@@ -1,0 +1,114 @@
+"""Plays a ladder's deals: opens the tables, stores the games, and only then tells the seats."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from euchre_arena.v1 import game_pb2
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_engine.dealing import SECRET_BYTES, Dealing
+from euchre_ladder.accounts import Version
+from euchre_sdk.house import HouseBot
+from euchre_server.arbiter.floor import Floor
+from euchre_server.arbiter.recording import ID_BYTES, close_record, game_id, open_record
+from euchre_server.arbiter.seat import Entrant
+from euchre_server.arbiter.table import Table
+from euchre_server.arena.member import Member
+from euchre_server.arena.scribe import Scribe
+from euchre_server.arena.settings import LadderSettings
+
+Sitter = Member | HouseBot
+
+_STORING_SECONDS = 10.0
+
+
+class Room:
+    """`played` is given each deal's members, once they have been told how it ended."""
+
+    def __init__(
+        self,
+        ladder: str,
+        settings: LadderSettings,
+        floor: Floor,
+        scribe: Scribe,
+        played: Callable[[Sequence[Member]], None],
+    ) -> None:
+        self.ladder = ladder
+        self.rules = settings.rules
+        self.clock = settings.clock
+        self.floor = floor
+        self._scribe = scribe
+        self._played = played
+        self._deals: set[asyncio.Task[None]] = set()
+
+    @property
+    def strained(self) -> bool:
+        """Whether no game should start now."""
+        return self.floor.heartbeat.lagging or self._scribe.failing
+
+    def deal(self, seatings: Sequence[Sequence[Sitter]], *, by_cut: bool) -> asyncio.Task[None]:
+        """Play one fresh secret at a table for each seating. Several make a mirrored deal."""
+        members = [s for sitters in seatings for s in sitters if isinstance(s, Member)]
+        if len(set(members)) < len(members):
+            raise ValueError("one program may not see a deal twice")
+        dealing = Dealing(self.rules, secrets.token_bytes(SECRET_BYTES))
+        ids = [game_id(secrets.token_bytes(ID_BYTES)) for _ in seatings]
+        games = []
+        for id, sitters in zip(ids, seatings, strict=True):
+            if by_cut:
+                sitters = [sitters[place] for place in dealing.cut.places_by_seat()]
+            versions = [self._version(sitter) for sitter in sitters]
+            table = Table(id, dealing, self.clock, list(map(_entrant, sitters, versions)))
+            twins = [twin for twin in ids if twin != id]
+            record = open_record(table, ladder=self.ladder, twins=twins, partners_by_cut=by_cut)
+            if members:
+                self._scribe.begin(record, versions)
+            seated = {seat: s for seat, s in enumerate(sitters) if isinstance(s, Member)}
+            games.append(_Game(table, record, versions, seated, self.floor.open(table, seated)))
+        task = asyncio.create_task(self._see_through(games, members, time.monotonic()))
+        self._deals.add(task)
+        task.add_done_callback(self._deals.discard)
+        return task
+
+    async def close(self) -> None:
+        """Wait for the deals to be stored. Any that are not, the next start publishes as void."""
+        if self._deals:
+            await asyncio.wait(self._deals, timeout=_STORING_SECONDS)
+
+    def _version(self, sitter: Sitter) -> Version:
+        return sitter.version if isinstance(sitter, Member) else self._scribe.house[sitter.name]
+
+    async def _see_through(self, games: "list[_Game]", members: list[Member], began: float) -> None:
+        for game in games:
+            await game.over.wait()
+        results = [game.table.result for game in games if game.table.result]
+        voided = next((r for r in results if r.ending == game_pb2.ENDING_VOID), None)
+        for game in games:
+            if voided:
+                game.table.void(voided.reason)
+            close_record(game.record, game.table)
+            for seat, member in game.members.items():
+                if text := member.printed_since(began):
+                    game.record.outputs.add(seat=seat, text=text)
+        await self._scribe.finish([(game.record, game.versions) for game in games])
+        for game in games:
+            for seat, member in game.members.items():
+                if not voided and game.versions[seat] == member.version:
+                    member.count(game.record, seat, began)
+            self.floor.announce(game.table, game.record)
+        self._played(members)
+
+
+class _Game(NamedTuple):
+    table: Table
+    record: GameRecord
+    versions: Sequence[Version]
+    members: Mapping[int, Member]
+    over: asyncio.Event
+
+
+def _entrant(sitter: Sitter, version: Version) -> Entrant:
+    house = None if isinstance(sitter, Member) else sitter
+    return Entrant(version.bot.name, version.label, version.bot.owner_name, house)

@@ -1,0 +1,127 @@
+"""A heat of a `pairs` ladder: one job in which fresh sandboxes play mirrored deals and store them.
+
+Every seat of every rotation has a sandbox of its own, so a bot shares nothing with its partner, or
+with the copies that play the same cards from the other side.
+"""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from euchre_ladder.accounts import Version
+from euchre_ladder.store import Store, StoreError
+from euchre_sdk.house import HOUSE_BOTS
+from euchre_server.arbiter.floor import Floor
+from euchre_server.arena.logs import configure_logging
+from euchre_server.arena.room import Room, Sitter
+from euchre_server.arena.scribe import Scribe
+from euchre_server.arena.settings import LadderSettings
+from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.seat import HostedSeat
+from euchre_server.hosting.settings import HostingSettings
+from euchre_server.hosting.spell import Outcome, Stable, outcome_of
+from euchre_server.hosting.uploads import Uploads
+from euchre_server.match.deals import rotations
+from euchre_server.programs.signals import on_stop_signals
+
+_LOOK_SECONDS = 0.1
+_ASK_SECONDS = 2.0
+
+
+class Heat(BaseModel):
+    """All that a worker needs, wherever it runs."""
+
+    database: str
+    data: Path
+    ladder: str
+    settings: LadderSettings
+    hosting: HostingSettings
+    # For each side, a hosted version or a house bot.
+    sides: list[Version]
+    house: dict[str, Version]
+    deals: int
+    # No deal starts later than this after the first.
+    seconds: float
+
+
+def play_heat(heat: str) -> dict[str, Any]:
+    """The job. It takes a Heat and gives an Outcome, as JSON."""
+    configure_logging(logging.WARNING)
+    terms = Heat.model_validate_json(heat)
+    with Store(terms.database) as store:
+        return asyncio.run(_Playing(terms, store).play()).model_dump(mode="json")
+
+
+class _Playing:
+    def __init__(self, heat: Heat, store: Store) -> None:
+        self._heat = heat
+        self._store = store
+        self._changed = asyncio.Event()
+        self._scribe = Scribe(store, heat.house)
+        self._room = Room(heat.ladder, heat.settings, Floor(), self._scribe, self._notice)
+        self._seatings = [
+            [self._sitter(heat.sides[side]) for side in sides]
+            for sides in rotations(self._room.rules)
+        ]
+        self._seats = [
+            s for seating in self._seatings for s in seating if isinstance(s, HostedSeat)
+        ]
+        self._stopping = False
+
+    async def play(self) -> Outcome:
+        heat, store = self._heat, self._store
+        stable = Stable(Sandbox(heat.hosting, heat.data), Uploads(store, heat.data), heat.hosting)
+        storing = asyncio.create_task(self._scribe.run())
+        with on_stop_signals(self._stop):
+            async with asyncio.TaskGroup() as tasks:
+                running = [tasks.create_task(stable.run(seat)) for seat in self._seats]
+                watching = tasks.create_task(self._watch_versions())
+                await self._deal_out()
+                watching.cancel()
+                for seat in self._seats:
+                    seat.dismiss()
+                while not all(task.done() for task in running):
+                    if self._stopping:
+                        self._room.floor.void_all("the arena was stopped during the game")
+                    await asyncio.wait(running, timeout=_LOOK_SECONDS)
+        storing.cancel()
+        return outcome_of(self._seats, self._room.rules.players // self._room.rules.sides)
+
+    async def _deal_out(self) -> None:
+        dealt, until = 0, float("inf")
+        while dealt < self._heat.deals and time.monotonic() < until and not self._stopping:
+            if any(seat.dismissed for seat in self._seats):
+                return
+            if self._room.strained or not all(seat.has_room for seat in self._seats):
+                self._changed.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)
+                continue
+            self._room.deal(self._seatings, by_cut=False)
+            dealt += 1
+            until = min(until, time.monotonic() + self._heat.seconds)
+            await asyncio.sleep(0)
+
+    async def _watch_versions(self) -> None:
+        """Dismiss a version that its owner has replaced or retired."""
+        while True:
+            await asyncio.sleep(_ASK_SECONDS)
+            with suppress(StoreError):
+                playing = await asyncio.to_thread(self._store.uploads.playing)
+                for seat in self._seats:
+                    if seat.version not in playing:
+                        seat.dismiss()
+
+    def _sitter(self, version: Version) -> Sitter:
+        return HOUSE_BOTS.get(version.bot.name) or HostedSeat(version, self._room, self._notice)
+
+    def _notice(self, _: object) -> None:
+        self._changed.set()
+
+    def _stop(self, _: int) -> None:
+        self._stopping = True

@@ -1,0 +1,154 @@
+"""One sandboxed copy of a hosted bot, with the socket that is good for it alone."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+
+import grpc
+
+from euchre_arena.v1 import arbiter_pb2
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.accounts import Version
+from euchre_server.arbiter.contestant import Contestant
+from euchre_server.arbiter.recording import unknown_ending
+from euchre_server.arbiter.refusal import Refusal
+from euchre_server.arbiter.stream import Admission, PlayStreams, require_rules
+from euchre_server.arena.member import Member
+from euchre_server.arena.room import Room
+from euchre_server.hosting.printout import Printout
+from euchre_server.hosting.sandbox import Sandbox, SandboxProcess
+from euchre_server.programs.program import Program
+
+_WATCH_SECONDS = 0.05
+_GIVE_UP_SECONDS = 3.0
+# A bot can make itself wait, by lowering its own priority. Past this, a start waits no longer.
+_MOST_STARTS = 10
+
+
+class HostedSeat(Member):
+    """It holds one seat at each of its tables. `changed` is called as it comes and goes."""
+
+    def __init__(self, version: Version, room: Room, changed: Callable[[Member], None]) -> None:
+        super().__init__(version)
+        self.ladder = room.ladder
+        # Its rated games.
+        self.games = 0
+        # Whether it stopped or kept forfeiting, and for its owner, the last thing that went wrong.
+        self.failed = False
+        self.trouble = ""
+        self._room = room
+        self._changed = changed
+        self._token = secrets.token_hex(24)
+        self._printout = Printout()
+        self.dismissed = False
+        self._refusal = ""
+
+    @property
+    def present(self) -> bool:
+        return super().present and not self.dismissed
+
+    def dismiss(self) -> None:
+        """Seat it at no more tables. `run` returns once its games are over."""
+        self.dismissed = True
+        self._changed(self)
+
+    def printed_since(self, began: float) -> str:
+        return self._printout.since(began)
+
+    def count(self, record: GameRecord, seat: int, began: float) -> None:
+        super().count(record, seat, began)
+        self.games += 1
+        if record.players[seat].forfeited and not self.failed:
+            fault = next(f for f in record.faults if f.seat == seat and f.forfeited)
+            self._note(f"forfeited game {record.id}: {fault.reason}")
+            if self.bench.until > began:
+                self.failed = True
+                self.dismiss()
+
+    async def run(self, sandbox: Sandbox, program: Program, startup: float) -> None:
+        """Start it, and return when it has been dismissed or has stopped, and holds no seat."""
+        streams = PlayStreams(self._room.floor, self)
+        with sandbox.launcher() as launcher:
+            server, address = launcher.listen()
+            server.add_generic_rpc_handlers([streams.handler()])
+            await server.start()
+            variables = {
+                "EUCHRE_SERVER": address,
+                "EUCHRE_TOKEN": self._token,
+                "EUCHRE_LADDER": self.ladder,
+                "EUCHRE_VERSION": self.version.label,
+            }
+            try:
+                process = launcher.start(program, variables)
+                self._printout.follow(process.output)
+                try:
+                    why = await self._watch(process, startup)
+                finally:
+                    await asyncio.to_thread(process.end)
+                if why:
+                    await asyncio.to_thread(self._printout.finish, f"{self.name} {why}.")
+                    await self.fail(why)
+            finally:
+                self.dismiss()
+                streams.close(grpc.StatusCode.OK, "")
+                await server.stop(None)
+
+    async def _watch(self, process: SandboxProcess, startup: float) -> str | None:
+        """Stop its clocks while it waits for a CPU. Returns why it cannot go on, if it cannot."""
+        floor = self._room.floor
+        then, used, away, away_in_all = floor.heartbeat.now(), 0.0, 0.0, 0.0
+        while self.seats or not self.dismissed:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if process.poll() is not None:
+                return process.why_ended()
+            if self._refusal:
+                return f"was refused: {self._refusal.rstrip('.')}"
+            now, using = floor.heartbeat.now(), process.cpu_seconds()
+            connected = super().present
+            # A bot that could run is charged the CPU time that it got, and one that sleeps the time
+            # on the wall. So neither a busy machine nor its own threads can change what it pays.
+            kept_waiting = max(0.0, now - then - max(0.0, using - used))
+            if (connected and not floor.awaiting(self)) or not process.runnable():
+                kept_waiting = 0.0
+            floor.credit(self, kept_waiting)
+            away = 0.0 if connected else away + now - then - kept_waiting
+            away_in_all = 0.0 if connected else away_in_all + now - then
+            if away > startup or away_in_all > _MOST_STARTS * startup:
+                return f"did not connect within {startup:g} s"
+            then, used = now, using
+        return None
+
+    async def fail(self, why: str) -> None:
+        """`why` follows its name, and is made public if it forfeits a game."""
+        self.failed = True
+        self._note(why)
+        self.dismiss()
+        # Each game is forfeited as its turn comes, so that nobody waits out its clock.
+        while self.seats:
+            self._room.floor.forfeit(self, why)
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    def _note(self, what: str) -> None:
+        printed = self._printout.since(0.0)
+        last = f" Its last output:\n{printed}" if printed else ""
+        self.trouble = f"On the ladder {self.ladder}, it {what}.{last}"
+
+    async def admit(self, token: str, hello: arbiter_pb2.Hello) -> Admission:
+        if not secrets.compare_digest(token.encode(), self._token.encode()):
+            raise Refusal(grpc.StatusCode.UNAUTHENTICATED, "Send the token in EUCHRE_TOKEN.")
+        room = self._room
+        try:
+            require_rules(hello, room.rules)
+        except Refusal as refusal:
+            self._refusal = str(refusal)
+            raise
+        return Admission(
+            self, self.version.label, self.ladder, room.rules, room.clock, _GIVE_UP_SECONDS
+        )
+
+    def noticed(self, contestant: Contestant) -> None:
+        self._changed(self)
+
+    async def endings(self, contestant: Contestant, game_ids: Sequence[str]) -> bytes:
+        # A sandbox may ask nothing of the arena's records.
+        return b"".join(map(unknown_ending, game_ids))

@@ -1,0 +1,63 @@
+"""What a spell of play on any ladder needs and gives: sandboxes that run, and how it went."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import structlog
+from pydantic import BaseModel
+
+from euchre_ladder.store import StoreError
+from euchre_server.errors import UserError
+from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.seat import HostedSeat
+from euchre_server.hosting.settings import HostingSettings
+from euchre_server.hosting.uploads import Uploads
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Stable:
+    """Where hosted bots are kept and started."""
+
+    sandbox: Sandbox
+    uploads: Uploads
+    settings: HostingSettings
+
+    async def run(self, seat: HostedSeat) -> None:
+        """Returns once the seat has been dismissed or has failed, and its games are over."""
+        version = seat.version
+        try:
+            folder = await asyncio.to_thread(self.uploads.folder, version)
+            program = await asyncio.to_thread(
+                self.sandbox.program, folder, version.bot.name, version.label
+            )
+            await seat.run(self.sandbox, program, self.settings.startup)
+        except UserError as error:
+            await seat.fail(f"could not be started: {str(error).rstrip('.')}")
+        except (StoreError, OSError):
+            log.exception("cannot start a hosted bot", bot=seat.name)
+            await seat.fail("could not be started, through a fault of the arena")
+
+
+class Outcome(BaseModel):
+    """By version id."""
+
+    games: dict[int, int] = {}
+    troubles: dict[int, str] = {}
+    failed: set[int] = set()
+
+
+def outcome_of(seats: Iterable[HostedSeat], seats_a_side: int = 1) -> Outcome:
+    outcome = Outcome()
+    # A copy that failed has the most to tell, so it comes last.
+    for seat in sorted(seats, key=lambda seat: seat.failed):
+        id = seat.version.id
+        outcome.games[id] = outcome.games.get(id, 0) + seat.games
+        if seat.trouble:
+            outcome.troubles[id] = seat.trouble
+        if seat.failed:
+            outcome.failed.add(id)
+    outcome.games = {id: games // seats_a_side for id, games in outcome.games.items()}
+    return outcome
