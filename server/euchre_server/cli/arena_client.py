@@ -1,17 +1,19 @@
 """Calls an arena's ArenaService, and turns each failure into a line that says what to do."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Self, TypeVar
 
 import grpc
 
-from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, record_pb2
+from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2
 from euchre_sdk.channel import open_channel
 from euchre_server.cli.command_line import command_line
 from euchre_server.errors import UserError
 
 DEADLINE_SECONDS = 20.0
 _LARGEST_PAGE = 1000
+_CHUNK_BYTES = 256 * 1024
 
 _Reply = TypeVar("_Reply")
 
@@ -22,6 +24,14 @@ class KeyRefused(UserError):
 
 class NotFound(UserError):
     """The arena has no such bot, game or ladder."""
+
+
+class NotYours(UserError):
+    """The bot is another owner's."""
+
+
+class NameTaken(UserError):
+    """Somebody else has registered that name."""
 
 
 class ArenaClient:
@@ -77,12 +87,51 @@ class ArenaClient:
         except grpc.RpcError as error:
             raise self._explained(error.code(), error.details() or "") from None
 
+    def hosting(self) -> hosting_pb2.GetHostingResponse:
+        return self._call(self._stub.GetHosting, hosting_pb2.GetHostingRequest())
+
+    def submit(
+        self, bot: str, archive: Path, owner_key: str, sent: Callable[[int], None]
+    ) -> hosting_pb2.SubmitResponse:
+        """Upload, telling `sent` the bytes so far, and wait for the verdict however long."""
+
+        def requests() -> Iterator[hosting_pb2.SubmitRequest]:
+            request = hosting_pb2.SubmitRequest(bot=bot, size=archive.stat().st_size)
+            with archive.open("rb") as file:
+                while chunk := file.read(_CHUNK_BYTES):
+                    request.chunk = chunk
+                    yield request
+                    sent(file.tell())
+                    request = hosting_pb2.SubmitRequest()
+
+        call = self._stub.Submit.future(requests(), metadata=_bearer(owner_key))
+        try:
+            return call.result()
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNAVAILABLE:
+                raise UserError(
+                    f"The upload to {self.server} was cut off ({error.details()}): submit again."
+                ) from None
+            raise self._explained(error.code(), error.details() or "") from None
+        finally:
+            call.cancel()
+
+    def versions(self, bot: str, owner_key: str) -> list[hosting_pb2.HostedVersion]:
+        request = hosting_pb2.ListVersionsRequest(bot=bot)
+        return list(self._call(self._stub.ListVersions, request, owner_key).versions)
+
+    def choose_version(self, bot: str, version: str, owner_key: str) -> None:
+        request = hosting_pb2.ChooseVersionRequest(bot=bot, version=version)
+        self._call(self._stub.ChooseVersion, request, owner_key)
+
+    def retire(self, bot: str, owner_key: str) -> None:
+        self._call(self._stub.Retire, hosting_pb2.RetireRequest(bot=bot), owner_key)
+
     def _call(
         self, method: Callable[..., _Reply], request: object, owner_key: str | None = None
     ) -> _Reply:
-        metadata = [("authorization", f"Bearer {owner_key}")] if owner_key else []
         try:
-            return method(request, timeout=DEADLINE_SECONDS, metadata=metadata)
+            return method(request, timeout=DEADLINE_SECONDS, metadata=_bearer(owner_key))
         except grpc.RpcError as error:
             raise self._explained(error.code(), error.details() or "") from None
 
@@ -116,6 +165,14 @@ class ArenaClient:
                 return KeyRefused(details or f"The arena at {self.server} refused your owner key.")
             case grpc.StatusCode.NOT_FOUND:
                 return NotFound(details or f"The arena at {self.server} has no such thing.")
+            case grpc.StatusCode.PERMISSION_DENIED if details:
+                return NotYours(details)
+            case grpc.StatusCode.ALREADY_EXISTS if details:
+                return NameTaken(details)
             case grpc.StatusCode.UNKNOWN | grpc.StatusCode.INTERNAL:
                 return UserError(f"The arena at {self.server} failed: {details or code.name}")
         return UserError(details or f"The arena at {self.server} refused: {code.name}")
+
+
+def _bearer(owner_key: str | None) -> tuple[tuple[str, str], ...]:
+    return (("authorization", f"Bearer {owner_key}"),) if owner_key else ()

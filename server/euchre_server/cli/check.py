@@ -1,12 +1,11 @@
 """`euchre check`: takes a bot through the protocol, and says what it gets wrong."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from euchre_server.cli.options import Json
-from euchre_server.cli.output import say, say_json, warn
+from euchre_server.cli.output import can_print, say, say_json, warn
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def check(
 
     def show(finding: "Finding") -> None:
         if not as_json:
-            say(*finding_lines(finding, ascii_marks=not _can_print("✓✗")))
+            say(*finding_lines(finding, ascii_marks=not can_print("✓✗")))
 
     async def checked() -> "Report":
         checking = asyncio.create_task(
@@ -79,7 +78,3 @@ def check(
         say(*summary_lines(report))
     if not report["passed"]:
         raise typer.Exit(1)
-
-
-def _can_print(text: str) -> bool:
-    return bool(text.encode(sys.stdout.encoding or "ascii", "ignore"))

@@ -64,7 +64,16 @@ class Keyring:
             f"Register it with: {command_line('register', bot, server=server)}"
         )
 
-    def only_bot(self, server: str) -> str:
+    def owner_key(self, server: str) -> str:
+        """The owner's key, or a UserError that says how to get one."""
+        if key := self.keys(server).owner_key:
+            return key
+        raise UserError(
+            f"You have no bot at {server} yet. "
+            f"Upload one with: {command_line('submit', 'DIR', server=server)}"
+        )
+
+    def only_bot(self, server: str, choose: str = "choose one with --as NAME") -> str:
         """The name of the one bot registered at an arena. With none or several, a UserError."""
         bots = list(self.keys(server).bots)
         if not bots:
@@ -73,9 +82,7 @@ class Keyring:
                 f"Register one with: {command_line('register', 'mybot', server=server)}"
             )
         if len(bots) > 1:
-            raise UserError(
-                f"You have several bots at {server} ({', '.join(bots)}): choose one with --as NAME."
-            )
+            raise UserError(f"You have several bots at {server} ({', '.join(bots)}): {choose}.")
         return bots[0]
 
     @contextmanager

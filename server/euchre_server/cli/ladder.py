@@ -24,6 +24,7 @@ def ladder(
     as_json: Json = False,
 ) -> None:
     """Show the ratings on a ladder."""
+    from euchre_arena.v1.arena_pb2 import FORMAT_OPEN, FORMAT_PAIRS
     from euchre_engine.rules import RulesError
     from euchre_sdk.messages import read_rules
     from euchre_server.cli.arena_client import ArenaClient
@@ -39,5 +40,12 @@ def ladder(
         rules = str(read_rules(reply.ladder.rules))
     except RulesError:
         rules = "newer than this euchre"
-    say(f"Ladder {reply.ladder.name} (rules: {rules})", "")
+    say(f"Ladder {reply.ladder.name} (rules: {rules})")
+    formats = {
+        FORMAT_OPEN: "Format: open. Any bot may play, with partners by the cut and fresh cards.",
+        FORMAT_PAIRS: "Format: pairs. A hosted bot partners itself, and deals are mirrored.",
+    }
+    if reply.ladder.format in formats:
+        say(formats[reply.ladder.format])
+    say()
     say_standings(reply.standings)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli import (
+    bot_output,
     check,
     connect,
     export,
@@ -19,7 +20,9 @@ from euchre_server.cli import (
     register,
     replay,
     serve,
+    submit,
     verify,
+    versions,
 )
 from euchre_server.cli.output import say, survive_any_encoding, warn
 from euchre_server.errors import UserError
@@ -38,6 +41,10 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(register.register)
 app.command()(connect.connect)
+app.command()(submit.submit)
+app.command()(versions.versions)
+app.command()(versions.retire)
+app.command()(bot_output.output)
 app.command()(ladder.ladder)
 app.command()(games.games)
 app.command()(replay.replay)

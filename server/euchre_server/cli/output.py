@@ -24,6 +24,16 @@ def warn(*lines: str) -> None:
     print("\n".join(map(visible, lines)), file=sys.stderr, flush=True)
 
 
+def say_printed(text: str) -> None:
+    """Print what a bot printed, indented so that it cannot pass for our own words."""
+    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    say(*(f"  {line.expandtabs()}" for line in lines))
+
+
+def can_print(text: str) -> bool:
+    return bool(text.encode(sys.stdout.encoding or "ascii", "ignore"))
+
+
 def say_json(value: object) -> None:
     # Escaped to ASCII, so that it reads the same in every encoding.
     print(json.dumps(value, indent=2, allow_nan=False), flush=True)

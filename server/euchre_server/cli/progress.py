@@ -1,7 +1,8 @@
 """Shows that long work is going on, if standard error is a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -19,3 +20,34 @@ def counted(items: Iterable[_Item], what: str) -> Iterator[_Item]:
         for count, item in enumerate(items, 1):
             yield item
             status.update(f"{count:,} {what}")
+
+
+@contextmanager
+def upload_progress(size: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to tell how many bytes have gone. After the last, the arena is checking."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        "{task.description}",
+        progress.BarColumn(),
+        progress.DownloadColumn(binary_units=True),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    ) as bar:
+        task = bar.add_task("Uploading", total=size)
+
+        def sent(count: int) -> None:
+            if count < size:
+                bar.update(task, completed=count)
+            else:
+                # Just short of the total, which would stop the spinner and the clock.
+                bar.update(task, completed=size - 0.001, description="The arena is checking it")
+
+        yield sent

@@ -1,13 +1,18 @@
 """`euchre register`: makes a bot at an arena, and keeps its keys."""
 
 from importlib.resources import files
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from euchre_server.cli.command_line import command_line
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import say, say_json, warn
+
+if TYPE_CHECKING:
+    from euchre_arena.v1.arena_pb2 import RegisterResponse
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.cli.keyring import Keyring
 
 
 def register(
@@ -30,29 +35,12 @@ def register(
     Registering one of your bots again gives it a new token, and the old one stops working.
     """
     from euchre_ladder.names import name_key
-    from euchre_server.cli.arena_client import ArenaClient, KeyRefused
+    from euchre_server.cli.arena_client import ArenaClient
     from euchre_server.cli.keyring import Keyring
 
     keyring = Keyring()
-    with ArenaClient(server) as arena, keyring.editing(server) as keys:
-        forgotten = None
-        try:
-            made = arena.register(name, owner, keys.owner_key)
-        except KeyRefused:
-            if not keys.owner_key:
-                raise
-            forgotten = keys.owner
-            made = arena.register(name, owner, None)
-            keys.retire()
-        again = made.name in keys.bots
-        keys.owner, keys.owner_key = made.owner, made.owner_key or keys.owner_key
-        keys.bots[made.name] = made.token
-
-    if forgotten is not None:
-        warn(
-            f"The arena no longer knows the owner {forgotten} (was its data reset?), so you are "
-            f"now a new owner. The old keys are still in {keyring.path}."
-        )
+    with ArenaClient(server) as arena:
+        made, again = register_bot(arena, keyring, name, owner)
     if owner and name_key(owner) != name_key(made.owner):
         warn(f"You are already the owner {made.owner} at this arena, so --owner was not used.")
     if as_json:
@@ -76,3 +64,31 @@ def register(
         "Next, put the example bot on the ladder (copy its file to start your own):",
         f"  {command_line('connect', example, '--as', made.name, server=server)}",
     )
+
+
+def register_bot(
+    arena: "ArenaClient", keyring: "Keyring", name: str, owner: str = ""
+) -> "tuple[RegisterResponse, bool]":
+    """Register and keep the keys. Also says whether this replaced a token."""
+    from euchre_server.cli.arena_client import KeyRefused
+
+    with keyring.editing(arena.server) as keys:
+        forgotten = None
+        try:
+            made = arena.register(name, owner, keys.owner_key)
+        except KeyRefused:
+            if not keys.owner_key:
+                raise
+            forgotten = keys.owner
+            made = arena.register(name, owner, None)
+            keys.retire()
+        again = made.name in keys.bots
+        keys.owner, keys.owner_key = made.owner, made.owner_key or keys.owner_key
+        keys.bots[made.name] = made.token
+
+    if forgotten is not None:
+        warn(
+            f"The arena no longer knows the owner {forgotten} (was its data reset?), so you are "
+            f"now a new owner. The old keys are still in {keyring.path}."
+        )
+    return made, again

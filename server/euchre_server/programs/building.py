@@ -1,57 +1,103 @@
 """Builds a bot's folder when its sources have changed, and tells sources from build output."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from euchre_server.errors import UserError
+from euchre_server.programs.command import Command
 from euchre_server.programs.manifest import Manifest
 from euchre_server.programs.process_tree import ProcessTree, how_it_ended
-from euchre_server.programs.sources import OUTPUT_FOLDERS, digests, folder_files, version
+from euchre_server.programs.sources import OUTPUT_FOLDERS, digests, folder_files, named_by, version
 
 STAMP_FOLDER = ".euchre"
 
 
+class _Build(BaseModel):
+    # The version of the sources that it was made from.
+    sources: str
+    # The commands, as a hosting build's depend on the arena.
+    steps: str
+    # When each file that its run command names was written. The other build may overwrite them.
+    products: dict[str, int]
+
+
 class _Stamp(BaseModel):
-    # The version of the sources, or nothing if the last build did not succeed.
-    built: str = ""
-    # What builds have made, by its path in the folder.
+    # The last "local" and "hosting" builds, where they succeeded.
+    builds: dict[str, _Build] = {}
+    # What either has made, by its path in the folder.
     output: set[str] = set()
 
 
 def build(folder: Path, manifest: Manifest, name: str, say: Callable[[str], None]) -> str:
     """Bring a folder's build up to date, and give the version of its sources."""
-    if not manifest.build:
-        return version(digests(folder, folder_files(folder, manifest.files)))
+    return _build("local", folder, manifest, manifest.build, manifest.run, name, say)
+
+
+def build_for_hosting(
+    folder: Path,
+    manifest: Manifest,
+    steps: Sequence[Command],
+    run: Command,
+    name: str,
+    say: Callable[[str], None],
+) -> None:
+    """As `build`, with other commands. What they make leaves the local version as it is."""
+    _build("hosting", folder, manifest, steps, run, name, say)
+
+
+def _build(
+    kind: str,
+    folder: Path,
+    manifest: Manifest,
+    steps: Sequence[Command],
+    run: Command,
+    name: str,
+    say: Callable[[str], None],
+) -> str:
     home = folder / STAMP_FOLDER
+    stamp_file = home / "build.json"
+
+    def read_sources(stamp: _Stamp) -> dict[str, str]:
+        return digests(folder, folder_files(folder, manifest.files) - stamp.output)
+
+    def record(sources: dict[str, str]) -> _Build:
+        made = set(named_by(run, folder).values()) - set(sources)
+        products = {path: (folder / path).stat().st_mtime_ns for path in made}
+        return _Build(sources=version(sources), steps=repr(list(steps)), products=products)
+
+    if not steps:
+        return version(read_sources(_read_stamp(stamp_file)))
     home.mkdir(exist_ok=True)
     (home / ".gitignore").write_text("*\n")
-    stamp_file = home / "build.json"
     with FileLock(home / "build.lock"):
         stamp = _read_stamp(stamp_file)
-        sources = digests(folder, folder_files(folder, manifest.files) - stamp.output)
-        if stamp.built == version(sources) and all((folder / p).exists() for p in stamp.output):
-            return stamp.built
+        sources = read_sources(stamp)
+        if not all((folder / path).exists() for path in stamp.output):
+            stamp.builds.clear()
+        if stamp.builds.pop(kind, None) == record(sources):
+            return version(sources)
         before = _written_at(folder, manifest)
-        stamp.built = ""
         stamp_file.write_text(stamp.model_dump_json(), encoding="utf-8")
         try:
-            _run_steps(folder, manifest, name, say)
+            _run_steps(folder, steps, name, say)
         finally:
             made = stamp.output | _made_since(before, folder, manifest) | set(OUTPUT_FOLDERS)
             stamp.output = {path for path in made if (folder / path).exists()}
             stamp_file.write_text(stamp.model_dump_json(), encoding="utf-8")
         # Of the sources as they were before, so that one saved during the build is built next time.
-        stamp.built = version({p: digest for p, digest in sources.items() if p not in stamp.output})
+        stamp.builds[kind] = record({p: d for p, d in sources.items() if p not in stamp.output})
         stamp_file.write_text(stamp.model_dump_json(), encoding="utf-8")
-        return stamp.built
+        return stamp.builds[kind].sources
 
 
-def _run_steps(folder: Path, manifest: Manifest, name: str, say: Callable[[str], None]) -> None:
-    for step in manifest.build:
+def _run_steps(
+    folder: Path, steps: Sequence[Command], name: str, say: Callable[[str], None]
+) -> None:
+    for step in steps:
         command = step.located(folder, f"The build of {name}")
         say(f"Building {name}: {step}")
         # Standard output is kept for results.

@@ -40,6 +40,15 @@ _Run = Annotated[Command, PlainValidator(lambda value: read_command(_written(val
 _Inside = Annotated[str, AfterValidator(_inside)]
 
 
+class Cross(BaseModel):
+    """Stands in for `Hosting`'s own, on a machine whose programs would not run on the arena."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    build: _Steps
+    run: _Run | None = None
+
+
 class Hosting(BaseModel):
     """How the bot is built for an arena and run there. What is not said is as it is locally."""
 
@@ -52,6 +61,7 @@ class Hosting(BaseModel):
     requirements: _Inside | None = None
     # Which of the arena's Python environments is `python`.
     python: str = "default"
+    cross: Cross | None = None
 
 
 class Manifest(BaseModel):

@@ -17,7 +17,6 @@ from euchre_server.programs.command import Command, read_command
 from euchre_server.programs.manifest import MANIFEST, Manifest
 from euchre_server.typed_files import read_toml
 
-_SCRIPTS = (".py", ".js", ".mjs", ".ts", ".rb", ".sh")
 _KINDS = f"A BOT is a house bot, a Python file, a folder with a {MANIFEST} or a quoted command."
 
 
@@ -67,16 +66,11 @@ def _house(name: str) -> Program:
 def _folder(folder: Path, say: Callable[[str], None]) -> Program:
     file = folder / MANIFEST
     if not file.is_file():
-        raise UserError(
-            f'{folder} has no {MANIFEST}: add one with a line such as run = "python bot.py", '
-            "or name the bot's Python file."
-        )
+        raise UserError(sources.lacks_manifest(folder))
     manifest = read_toml(file, Manifest)
     name = manifest.name or folder.name
     version = build(folder, manifest, name, say)
-    for pattern in manifest.files:
-        if not any(sources.matching(folder, pattern)):
-            raise UserError(f"{file}: files has {pattern!r}, which matches no file.")
+    sources.require_matches(folder, manifest.files)
     return Program(name, version, manifest.run.located(folder, name), folder)
 
 
@@ -95,7 +89,7 @@ def _of_command(command: Command) -> Program:
     here = Path.cwd()
     located = command.located(here, f"The bot `{command}`")
     script = command.words[1] if len(command.words) > 1 else ""
-    if script.endswith(_SCRIPTS) and not script.startswith("-") and not isfile(script):  # noqa: PTH113
+    if script.endswith(sources.SCRIPTS) and not script.startswith("-") and not isfile(script):  # noqa: PTH113
         raise UserError(f"Cannot run `{command}`: there is no file {here / script}.")
     files = [word for word in command.words if isfile(word)]  # noqa: PTH113
     contents = sources.digests(here, files)

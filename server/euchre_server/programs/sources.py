@@ -1,6 +1,7 @@
 """Which files make up a bot, and the version that they come to."""
 
 import ast
+import glob
 import hashlib
 import json
 import os
@@ -8,11 +9,14 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from euchre_server.errors import UserError
+from euchre_server.programs.command import Command
 from euchre_server.programs.manifest import MANIFEST
 
 VERSION_CHARACTERS = 10
 # Only at the top of a bot's folder: deeper down, these may be names of packages.
 OUTPUT_FOLDERS = ("build", "dist", "node_modules", "out", "target")
+SCRIPTS = (".py", ".js", ".mjs", ".ts", ".rb", ".sh", ".jar")
 _CACHES = ("__pycache__", "node_modules")
 _LEAVINGS = (".pyc", ".log", ".jsonl", "~")
 
@@ -42,6 +46,36 @@ def matching(folder: Path, pattern: str) -> Iterator[Path]:
             yield from _walk(path, skipping=() if parts else OUTPUT_FOLDERS)
         elif path.is_file():
             yield path
+
+
+def require_matches(folder: Path, patterns: Sequence[str]) -> None:
+    for pattern in patterns:
+        if not any(matching(folder, pattern)):
+            raise UserError(f"{folder / MANIFEST}: files has {pattern!r}, which matches no file.")
+
+
+def literal(name: str) -> str:
+    """The entry of `files` that matches only this name."""
+    return glob.escape(name)
+
+
+def named_by(command: Command, folder: Path) -> dict[str, str]:
+    """The words of a command that are files in the folder, each with its path there."""
+    found = {}
+    for number, word in enumerate(command.words):
+        path = Path(word)
+        on_path = number == 0 and path.name == word
+        # Unlike Path's, this check does not mind a word that is too long to be a file's name.
+        if not (on_path or path.anchor or ".." in path.parts) and os.path.isfile(folder / path):  # noqa: PTH113
+            found[word] = path.as_posix()
+    return found
+
+
+def lacks_manifest(folder: Path) -> str:
+    return (
+        f'{folder} has no {MANIFEST}: add one with a line such as run = "python bot.py", '
+        "or name the bot's Python file."
+    )
 
 
 def script_files(script: Path) -> set[str]:
@@ -77,7 +111,8 @@ def _walk(top: Path, skipping: Sequence[str] = ()) -> Iterator[Path]:
         folders[:] = [
             name
             for name in folders
-            if not _unseen(name)
+            # A node_modules that was named needs those nested in it.
+            if (not _unseen(name) or name == top.name == "node_modules")
             and not (here == top and name in skipping)
             and not (here / name / "pyvenv.cfg").exists()
         ]

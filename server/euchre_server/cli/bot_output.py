@@ -1,0 +1,57 @@
+"""`euchre output`: prints what one's own hosted bots printed during a game."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json, say_printed
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_server.cli.arena_client import ArenaClient
+
+
+def output(
+    game: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME", show_default=False, help="A game's id. Else your bot's newest game."
+        ),
+    ] = "",
+    bot: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Only this bot of yours.")
+    ] = "",
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """Show what your hosted bot printed during a game. Only its owner can read this."""
+    from euchre_ladder.names import name_key
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.cli.keyring import Keyring
+
+    keyring = Keyring()
+    owner_key, keys = keyring.owner_key(server), keyring.keys(server)
+    with ArenaClient(server) as arena:
+        record = arena.game(game or _newest(arena, [bot] if bot else list(keys.bots)), owner_key)
+    outputs = [
+        (printed.seat, record.players[printed.seat].name, printed.text)
+        for printed in record.outputs
+        if not bot or name_key(record.players[printed.seat].name) == name_key(bot)
+    ]
+    if as_json:
+        listed = [{"seat": seat, "name": name, "text": text} for seat, name, text in outputs]
+        say_json({"game": record.id, "outputs": listed})
+        return
+    if not outputs:
+        say(f"No hosted bot of yours printed anything in game {record.id}.")
+    for seat, name, text in outputs:
+        say(f"{name}, in seat {seat} of game {record.id}:")
+        say_printed(text)
+
+
+def _newest(arena: "ArenaClient", bots: list[str]) -> str:
+    games = [game for bot in bots for game in arena.games(1, bot=bot)]
+    if not games:
+        raise UserError(f"No game of {' or '.join(bots)} has finished at {arena.server} yet.")
+    return max(games, key=lambda game: game.ended.ToNanoseconds()).id

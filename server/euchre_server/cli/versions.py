@@ -1,0 +1,110 @@
+"""`euchre versions` and `euchre retire`: which of a bot's uploads plays, if any."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json, say_printed, say_table
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_arena.v1.hosting_pb2 import HostedVersion
+
+_Bot = Annotated[
+    str,
+    typer.Argument(metavar="BOT", show_default=False, help="Your bot's name. Else your only one."),
+]
+
+
+def versions(
+    bot: _Bot = "",
+    use: Annotated[
+        str,
+        typer.Option(
+            metavar="VERSION",
+            show_default=False,
+            help="Have this version play from now on. The start of its hash will do.",
+        ),
+    ] = "",
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """List a hosted bot's versions, or go back to one."""
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.programs.packing import size_words
+    from euchre_server.records.log import json_form
+    from euchre_server.records.replay_text import time_words
+
+    bot, owner_key = _owned(server, bot)
+    with ArenaClient(server) as arena:
+        found = arena.versions(bot, owner_key)
+        if use:
+            arena.choose_version(bot, _meant(use, found, bot), owner_key)
+            found = arena.versions(bot, owner_key)
+    if as_json:
+        listed = [{**json_form(v), "unpacked_bytes": v.unpacked_bytes} for v in found]
+        say_json({"name": bot, "versions": listed})
+        return
+    if not found:
+        upload = command_line("submit", "DIR", "--as", bot, server=server)
+        say(f"{bot} has no hosted version. Upload one with: {upload}")
+        return
+    say_table(
+        ["Version", "Submitted", "Size", ""],
+        (
+            [
+                v.version,
+                time_words(v.submitted),
+                size_words(v.unpacked_bytes),
+                "playing" * v.playing,
+            ]
+            for v in found
+        ),
+        right={"Size"},
+    )
+    for version in found:
+        if version.trouble:
+            say("", f"The last trouble of {version.version}:")
+            say_printed(version.trouble)
+    if not any(version.playing for version in found):
+        back = command_line("versions", bot, "--use", found[0].version, server=server)
+        say("", f"{bot} is retired. Bring it back with: {back}")
+
+
+def retire(bot: _Bot = "", server: Server = DEFAULT_SERVER, as_json: Json = False) -> None:
+    """Stop the arena running a bot. Its versions, games and ratings stay."""
+    from euchre_server.cli.arena_client import ArenaClient
+
+    bot, owner_key = _owned(server, bot)
+    with ArenaClient(server) as arena:
+        playing = next((v.version for v in arena.versions(bot, owner_key) if v.playing), None)
+        arena.retire(bot, owner_key)
+    if as_json:
+        say_json({"name": bot, "retired": playing})
+    elif playing:
+        back = command_line("versions", bot, "--use", playing, server=server)
+        say(f"{bot} finishes its games and starts no more.", f"Bring it back with: {back}")
+    else:
+        say(f"The arena was not running {bot}.")
+
+
+def _owned(server: str, bot: str) -> tuple[str, str]:
+    """The bot that is meant, and its owner's key."""
+    from euchre_server.cli.keyring import Keyring
+
+    keyring = Keyring()
+    owner_key = keyring.owner_key(server)
+    bot = bot or keyring.only_bot(server, choose="name one")
+    return keyring.keys(server).bot_named(bot) or bot, owner_key
+
+
+def _meant(typed: str, found: "list[HostedVersion]", bot: str) -> str:
+    names = [version.version for version in found]
+    fitting = [n for n in names if n.startswith(typed) or n.rpartition("-")[2].startswith(typed)]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        raise UserError(f"{typed!r} could be any of {', '.join(fitting)}.")
+    raise UserError(f"{bot} has no version {typed!r}. It has {', '.join(names) or 'none'}.")
