@@ -153,7 +153,7 @@ class Uploads:
             ]
 
     def note_trouble(self, version_id: int, text: str) -> None:
-        """Replace what the owner is told of a version's last mishap. A long text loses its middle."""
+        """Keep a version's latest mishap for its owner. A long text loses its middle."""
         # It quotes a bot, and a database takes neither NUL nor half a surrogate pair.
         text = text.encode(errors="replace").decode().replace("\0", "\ufffd")
         if len(text) > _TROUBLE_CHARACTERS:

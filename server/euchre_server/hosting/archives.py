@@ -205,8 +205,8 @@ def _with_manifest_on_top(root: Path, digests: dict[_Parts, bytes]) -> dict[str,
         return {"/".join(parts): digest for parts, digest in digests.items()}
     tops = {parts[0] for parts in digests}
     if len(tops) != 1 or (*tops, MANIFEST) not in digests:
-        near = [parts for parts in digests if parts[-1].lower().startswith(MANIFEST)]
-        found = f", only {quoted('/'.join(min(near, key=len)))}" if near else ""
+        near = ["/".join(parts) for parts in digests if parts[-1].lower().startswith(MANIFEST)]
+        found = f", only {quoted(min(near, key=len))}" if near else ""
         raise UserError(
             f"The upload has no {MANIFEST} at its top{found}: pack just the bot's folder, with a "
             f'{MANIFEST} that has a line such as run = "python bot.py".'

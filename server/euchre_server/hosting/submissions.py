@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -173,7 +174,7 @@ class Submissions:
                 hosting_pb2.Finding(
                     id=finding["id"],
                     title=finding["title"],
-                    verdict=f"VERDICT_{finding['verdict'].upper()}",
+                    verdict=hosting_pb2.Verdict.Value(f"VERDICT_{finding['verdict'].upper()}"),
                     reason=private(finding["reason"]),
                     sent=finding["sent"],
                     received=finding["received"],
@@ -222,7 +223,7 @@ async def _receive(submission: Submission, path: Path) -> None:
     loop = asyncio.get_running_loop()
     received = 0
 
-    def append(chunk: bytes) -> None:
+    def append(chunk: bytes, _: object) -> None:
         with path.open("ab") as file:
             file.write(chunk)
 
@@ -235,7 +236,7 @@ async def _receive(submission: Submission, path: Path) -> None:
                 received += len(chunk)
                 if received > submission.size:
                     raise UserError(f"The upload is over the {submission.size:,} bytes it stated.")
-                await to_its_end(lambda _, chunk=chunk: append(chunk))  # type: ignore[misc]
+                await to_its_end(partial(append, chunk))
     except TimeoutError:
         raise stalled() from None
     if received < submission.size:
