@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli import (
+    admin,
     bot_output,
     check,
     connect,
@@ -53,6 +54,7 @@ app.command()(check.check)
 app.command()(match.match)
 app.command()(verify.verify)
 app.command()(export.export)
+app.add_typer(admin.admin, name="admin")
 
 
 @app.callback(invoke_without_command=True)

@@ -118,13 +118,13 @@ class Interior:
         return False
 
     def _processes(self) -> list[str]:
-        return [name for name in os.listdir(self._proc) if name.isdigit()]
+        return [name for name in os.listdir(self._proc) if name.isdigit()]  # noqa: PTH208
 
     def _threads(self, pid: str) -> list[str]:
         with suppress(OSError):
             tasks = os.open(f"{pid}/task", os.O_RDONLY | os.O_DIRECTORY, dir_fd=self._proc)
             try:
-                return [f"{pid}/task/{thread}" for thread in os.listdir(tasks)]
+                return [f"{pid}/task/{thread}" for thread in os.listdir(tasks)]  # noqa: PTH208
             finally:
                 os.close(tasks)
         return []

@@ -121,7 +121,7 @@ class Python:
         if (prefix / "conda-meta").is_dir():
             # Conda keeps its own zlib, OpenSSL and the rest there.
             paths.append(prefix / "lib")
-        lent = [Mount(path.resolve(), self._site / file) for file, path in self._lent_files()]
+        lent = [Mount(at.resolve(), self._site / f) for f, at in self._lent_files() if at.is_dir()]
         return in_place(paths) + lent
 
     def hidden(self) -> list[Path]:
@@ -145,12 +145,14 @@ class Python:
             shutil.copytree(package_folder(package), site / package, ignore=ignored)
         for package in kept_out:
             shutil.rmtree(site.joinpath(*package.split(".")))
+        lent = self._lent_files()
+        for file, path in lent:
+            if path.is_file():
+                shutil.copyfile(path, site / file)
         _run(self.name, self.interpreter, _COMPILE, str(site), str(self._site))
-        for file, path in self._lent_files():
+        for file, path in lent:
             if path.is_dir():
                 (site / file).mkdir(parents=True)
-            else:
-                (site / file).touch()
         for name, (version, _) in self.lent.items():
             about = site / f"{name.replace('-', '_')}-{version}.dist-info"
             about.mkdir()
