@@ -188,15 +188,16 @@ def _clash(parts: _Parts) -> UserError:
 
 
 def _runnable(start: bytes) -> bytes:
-    """The first chunk of a file, mended if it is a script that Windows saved."""
+    """The first chunk of a file, mended if it is a script with line ends that Linux rejects."""
     script = start.removeprefix(codecs.BOM_UTF8)
     if not script.startswith(b"#!"):
         return start
-    if not script.partition(b"\n")[0].endswith(b"\r"):
+    line_end = re.search(rb"\r\n?|\n", script)
+    if line_end is None:
         return script
     # A script may carry a binary payload, in which no byte may change.
     text = len(start) < CHUNK_BYTES and b"\0" not in script
-    return script.replace(b"\r\n", b"\n", -1 if text else 1)
+    return script.replace(line_end[0], b"\n", -1 if text else 1)
 
 
 def _with_manifest_on_top(root: Path, digests: dict[_Parts, bytes]) -> dict[str, bytes]:

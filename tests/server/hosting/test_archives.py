@@ -229,6 +229,8 @@ def test_content_decides_what_runs_and_anyone_may_read(unpacked, into):
 
 def test_only_a_script_loses_its_windows_line_ends(unpacked, into):
     kept = {"table": b"a\r\nb\r\n", "unix": b"#!/bin/sh\necho '\r\n'"}
+    unpacked(zipped(BOT | {"sh": b"#!/bin/sh\recho\r"}))
+    assert (into / "sh").read_bytes() == b"#!/bin/sh\necho\n"
     saved = {"sh": b"\xef\xbb\xbf#!/bin/sh\r\necho\r\n", "jar": b"#!/bin/sh\r\n\0\r\n"}
     unpacked(zipped(BOT | kept | saved))
     assert files_in(into) == BOT | kept | {"sh": b"#!/bin/sh\necho\n", "jar": b"#!/bin/sh\n\0\r\n"}
