@@ -14,12 +14,14 @@ SETTINGS = """
 # No bot runs out of time here, however busy the machine is.
 [ladders.open]
 allowance = 120
+house_games = 100
 
 # Games of one hand, which a silent bot soon forfeits.
 [ladders.blitz]
 set = { target = 1 }
 allowance = 0.1
 bank = 0.1
+house_games = 20
 """
 
 

@@ -14,7 +14,7 @@ PATIENCE = 0.5
 # The share of full tables at which a seat is kept for the anchor, which holds the scale together.
 _ANCHOR_SHARE = 0.25
 _SETTLED_MARGIN = 40
-_FEWEST_HOUSE_GAMES, _MOST_HOUSE_GAMES = 100, 600
+_HOUSE_ROUND = 100
 
 
 class Waiting(NamedTuple, Generic[_Bot]):
@@ -59,8 +59,10 @@ def parties(
         yield Party([seated.bot for seated in party.values()], with_anchor)
 
 
-def settled(rating: Rating | None) -> bool:
-    """Whether a house bot needs no more games against the anchor."""
-    if rating is None or rating.games < _FEWEST_HOUSE_GAMES:
-        return False
-    return rating.games >= _MOST_HOUSE_GAMES or rating.high - rating.low <= 2 * _SETTLED_MARGIN
+def house_games_due(rating: Rating | None, most: int) -> int:
+    """How many games a house bot should play against the anchor before its rating is read again."""
+    games = rating.games if rating else 0
+    narrow = rating is not None and rating.high - rating.low <= 2 * _SETTLED_MARGIN
+    if narrow and games >= _HOUSE_ROUND:
+        return 0
+    return max(0, min(_HOUSE_ROUND, most - games))

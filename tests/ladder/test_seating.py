@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from euchre_ladder.results import Rating
-from euchre_ladder.seating import PATIENCE, Waiting, parties, settled
+from euchre_ladder.seating import PATIENCE, Waiting, house_games_due, parties
 
 
 def tables(waiting, owners, now, players=4, seed=0):
@@ -46,5 +46,7 @@ def test_a_house_bot_settles_by_its_interval_or_at_last_by_its_games():
     def rating(margin, games):
         return Rating(1, 1000, 1000 - margin, 1000 + margin, games, 0)
 
-    assert not any(map(settled, [None, rating(10, 5), rating(60, 300)]))
-    assert settled(rating(39, 300)) and settled(rating(300, 600))
+    unsettled = [None, rating(10, 5), rating(60, 300), rating(60, 590)]
+    assert [house_games_due(each, 600) for each in unsettled] == [100, 100, 100, 10]
+    assert house_games_due(rating(39, 300), 600) == house_games_due(rating(300, 600), 600) == 0
+    assert house_games_due(None, 0) == 0

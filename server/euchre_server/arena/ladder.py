@@ -22,7 +22,6 @@ ANCHOR = NOVICE
 # Never house:random: beside it, a game says little about anyone else.
 FILLERS = (NOVICE, EXPERT)
 _RECHECK_SECONDS = 0.1
-_HOUSE_GAMES_A_ROUND = 100
 # Opening a table is work, so a crowd is seated a few tables at a time.
 _TABLES_A_PASS = 32
 
@@ -79,8 +78,8 @@ class Ladder:
         while unsettled := await self._unsettled():
             turned = rotations(self.rules)
             tables = len(turned) if self.mirrored else 1
-            for _ in range(_HOUSE_GAMES_A_ROUND // tables):
-                for bot in unsettled:
+            for played in range(0, max(unsettled.values()), tables):
+                for bot in (bot for bot, due in unsettled.items() if played < due):
                     while self.room.strained:  # noqa: ASYNC110 (strain ends without an event)
                         await asyncio.sleep(_RECHECK_SECONDS)
                     seatings = [
@@ -96,7 +95,8 @@ class Ladder:
         for member in members:
             self._review_all(member)
 
-    async def _unsettled(self) -> list[HouseBot]:
+    async def _unsettled(self) -> dict[HouseBot, int]:
+        """The games that each house bot has yet to play in this round."""
         read = self._store.standings.read
         while True:
             try:
@@ -105,11 +105,13 @@ class Ladder:
             except StoreError:
                 await asyncio.sleep(10 * _RECHECK_SECONDS)
         ratings = {standing.version.id: standing.rating for standing in standings}
-        return [
-            bot
+        due = {
+            bot: seating.house_games_due(
+                ratings.get(self._house[name].id), self.settings.house_games
+            )
             for name, bot in HOUSE_BOTS.items()
-            if bot is not ANCHOR and not seating.settled(ratings.get(self._house[name].id))
-        ]
+        }
+        return {bot: games for bot, games in due.items() if games and bot is not ANCHOR}
 
     def _seat_waiting(self) -> float | None:
         """Open the tables that are due, and say how soon to look again if nothing happens."""

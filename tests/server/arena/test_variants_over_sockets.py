@@ -23,7 +23,7 @@ def euchre(*arguments):
 
 @pytest.mark.parametrize("ladder", LADDERS)
 def test_a_ladder_rates_an_unchanged_bot_and_its_export_gives_the_same_standings(ladder, tmp_path):
-    settings = f"[ladders.{ladder}]\nallowance = 120\n{LADDERS[ladder]}"
+    settings = f"[ladders.{ladder}]\nallowance = 120\nhouse_games = 60\n{LADDERS[ladder]}"
     with ArenaProcess(tmp_path, settings=settings) as arena:
         bot = arena.start_bot(arena.register("zoë").token, "-m", "euchre_sdk.example")
         # It forfeits every game, so that stand-ins and forfeits are rated too.
