@@ -19,6 +19,7 @@ from euchre_server.typed_files import read_toml
 
 _ARCHIVES = (".zip", ".tar.gz", ".tgz")
 _KINDS = f"Submit a folder with a {MANIFEST}, a Python file, or a .zip or .tar.gz."
+_IN_EVERY_SANDBOX = ("python3", "sh", "bash")
 _REQUIREMENTS = "requirements.txt"
 
 
@@ -128,7 +129,7 @@ def _require_runtime(run: Command, project: Project, offer: GetHostingResponse) 
     program = run.words[0]
     path = PureWindowsPath(program)
     inside = path.name != program and not path.anchor and not program.startswith(("~", ".."))
-    if inside or program in (runtime.name for runtime in offer.runtimes):
+    if inside or program in (*_IN_EVERY_SANDBOX, *(runtime.name for runtime in offer.runtimes)):
         return
     if path.name == program and (project.folder / program).is_file():
         raise UserError(f"{project.name} runs {program}, which is not on PATH: write ./{program}.")

@@ -1,12 +1,15 @@
 """An ArenaService in memory, and fixtures that run `euchre` against it."""
 
+import io
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from typing import NamedTuple
 
 import grpc
 import pytest
 
-from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, record_pb2
+from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2
 from euchre_engine.rules import STANDARD
 from euchre_sdk.messages import rules_message
 from euchre_server.cli.main import main
@@ -19,6 +22,22 @@ class FakeArena(arena_pb2_grpc.ArenaServiceServicer):
         self.standings = []
         # Newest first.
         self.games = []
+        self.hosting = hosting_pb2.GetHostingResponse(
+            platform={"system": "linux", "machine": "x86_64", "glibc": "2.36"},
+            runtimes=[{"name": "python", "version": "3.12.1"}],
+            pythons=[
+                {
+                    "name": "default",
+                    "version": "3.12.1",
+                    "wheel_platforms": ["manylinux_2_28_x86_64"],
+                }
+            ],
+            limits={"packed_bytes": 1 << 21, "unpacked_bytes": 1 << 22, "files": 50},
+        )
+        # Each bot's hosted versions, newest first.
+        self.versions = {}
+        self.uploads = []
+        self.findings = [{"id": "hello", "title": "Says hello", "verdict": "VERDICT_PASSED"}]
 
     def owner(self, context):
         key = dict(context.invocation_metadata()).get("authorization", "").removeprefix("Bearer ")
@@ -34,6 +53,7 @@ class FakeArena(arena_pb2_grpc.ArenaServiceServicer):
         if owner is None:
             key = f"key{self.registered}"
             owner = self.owners[key] = request.owner or request.name
+        self.versions.setdefault(request.name, [])
         token = f"token{self.registered}"
         return arena_pb2.RegisterResponse(
             name=request.name, owner=owner, token=token, owner_key=key
@@ -74,6 +94,44 @@ class FakeArena(arena_pb2_grpc.ArenaServiceServicer):
                 record.MergeFrom(game)
                 return arena_pb2.GetGameResponse(game=record)
         return context.abort(grpc.StatusCode.NOT_FOUND, "No such game.")
+
+    def GetHosting(self, request, context):
+        return self.hosting
+
+    def Submit(self, requests, context):
+        first, *others = requests
+        versions = self.ListVersions(first, context).versions
+        data = b"".join(request.chunk for request in (first, *others))
+        assert len(data) == first.size
+        self.uploads.append(zipfile.ZipFile(io.BytesIO(data)))
+        version = f"hosted-{sha256(data).hexdigest()[:12]}"
+        if any(finding["verdict"] == "VERDICT_FAILED" for finding in self.findings):
+            return hosting_pb2.SubmitResponse(version=version, findings=self.findings)
+        known = version in [v.version for v in versions]
+        if not known:
+            self.versions[first.bot].insert(0, hosting_pb2.HostedVersion(version=version))
+        self.play(first.bot, version)
+        return hosting_pb2.SubmitResponse(
+            version=version, accepted=True, known=known, findings=[] if known else self.findings
+        )
+
+    def ListVersions(self, request, context):
+        assert self.owner(context)
+        if request.bot not in self.versions:
+            context.abort(grpc.StatusCode.NOT_FOUND, "No such bot.")
+        return hosting_pb2.ListVersionsResponse(versions=self.versions[request.bot])
+
+    def ChooseVersion(self, request, context):
+        self.play(request.bot, request.version)
+        return hosting_pb2.ChooseVersionResponse()
+
+    def Retire(self, request, context):
+        self.play(request.bot, None)
+        return hosting_pb2.RetireResponse()
+
+    def play(self, bot, version):
+        for known in self.versions[bot]:
+            known.playing = known.version == version
 
 
 @pytest.fixture

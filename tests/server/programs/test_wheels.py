@@ -1,0 +1,90 @@
+"""Requirements are resolved for the arena, from a folder of small wheels."""
+
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from euchre_arena.v1.hosting_pb2 import Platform, PythonEnvironment
+from euchre_server.errors import UserError
+from euchre_server.programs import wheels
+
+# Unlike any machine that runs the tests, so that pip's own view of it would be wrong.
+ARENA = Platform(system="linux", machine="s390x", glibc="2.36")
+THERE = "cp39-cp39-manylinux_2_28_s390x"
+PYTHON = PythonEnvironment(
+    version="3.9.2",
+    wheel_platforms=["manylinux_2_36_s390x", "manylinux_2_28_s390x"],
+    packages={"numpy": "2.0", "protobuf": "7.0", "only-there": "1.0+cpu"},
+)
+
+
+def wheel(folder, name, version, tag="py3-none-any", needs=()):
+    stem = f"{name}-{version}"
+    with zipfile.ZipFile(folder / f"{stem}-{tag}.whl", "w") as archive:
+        lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
+        lines += [f"Requires-Dist: {need}" for need in needs]
+        archive.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines) + "\n")
+        archive.writestr(f"{stem}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+        archive.writestr(f"{stem}.data/platlib/{name}.py", f"{version} {tag}")
+        archive.writestr(f"{stem}.data/scripts/tool", "")
+        archive.writestr(f"__pycache__/{name}.pyc", "")
+
+
+@pytest.fixture
+def fetch(tmp_path, monkeypatch):
+    index = tmp_path / "index"
+    index.mkdir()
+    needs = [
+        "numpy>=1",
+        "protobuf",
+        "only_there",
+        'big; platform_machine == "s390x" and python_version == "3.9"',
+        'absent; platform_machine != "s390x"',
+    ]
+    wheel(index, "net", "1.0", THERE, needs)
+    wheel(index, "net", "2.0", "cp39-cp39-win_amd64")
+    wheel(index, "big", "1.0")
+    wheel(index, "old", "1.0", needs=["protobuf<7"])
+    wheel(index, "protobuf", "6.0")
+    for version in ("1.0", "2.0", "3.0"):
+        wheel(index, "numpy", version, THERE)
+    (index / "source-1.0.tar.gz").touch()
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", index.as_uri())
+
+    def fetch(text, encoding="utf-8"):
+        (tmp_path / "requirements.txt").write_text(text, encoding)
+        scratch = Path(tempfile.mkdtemp(dir=tmp_path))
+        files = wheels.fetch_packages(tmp_path / "requirements.txt", PYTHON, ARENA, scratch, print)
+        return {name: path.read_text() for name, path in files.items() if ".dist-info/" not in name}
+
+    return fetch
+
+
+def test_wheels_and_markers_are_the_arenas_and_what_it_has_is_left_out(fetch):
+    # As PowerShell saves `pip freeze > requirements.txt`.
+    assert fetch("net\r\n", "utf-16") == {"net.py": f"1.0 {THERE}", "big.py": "1.0 py3-none-any"}
+
+
+def test_a_package_that_the_arena_has_in_another_version_is_uploaded(fetch):
+    assert fetch("numpy<2") == {"numpy.py": f"1.0 {THERE}"}
+
+
+def test_python_without_pip_uses_the_one_that_it_came_with(fetch, monkeypatch):
+    monkeypatch.setattr(wheels.importlib.util, "find_spec", lambda name: None)
+    assert set(fetch("big")) == {"big.py"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("old", "another protobuf than the arena's 7.0.*old 1.0 depends on protobuf<7"),
+        ("source", "source has no wheel for Python 3.9.2 on Linux s390x"),
+        ("-e .", "'-e .', which is not a wheel"),
+    ],
+)
+def test_a_requirement_that_cannot_be_met_is_named(fetch, text, words):
+    with pytest.raises(UserError, match=words):
+        fetch(text)
