@@ -26,6 +26,7 @@ from euchre_server.arena.member import Member
 from euchre_server.arena.rater import Rater
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings, Settings
+from euchre_server.hosting.archives import VERSION_PREFIX
 from euchre_server.hosting.roster import Roster
 from euchre_server.hosting.sandbox import Sandbox
 from euchre_server.hosting.spell import Stable
@@ -33,7 +34,6 @@ from euchre_server.hosting.uploads import Uploads
 from euchre_server.jobs import Jobs
 
 _DEFAULT_VERSION = "1"
-_HOSTED_VERSIONS = "hosted-"
 log = structlog.get_logger()
 
 
@@ -110,10 +110,10 @@ class Arena:
                 f"Only hosted bots play on {ladder.name}, where a bot must not see its partner's "
                 "cards. Hand this one to the arena with `euchre submit`, or choose another ladder.",
             )
-        if hello.version.startswith(_HOSTED_VERSIONS):
+        if hello.version.startswith(VERSION_PREFIX):
             raise Refusal(
                 grpc.StatusCode.INVALID_ARGUMENT,
-                f"Versions that begin with {_HOSTED_VERSIONS} are uploads. Choose another name.",
+                f"Versions that begin with {VERSION_PREFIX} are uploads. Choose another name.",
             )
         require_rules(hello, ladder.rules)
         version = await consult(self.store.accounts.version, bot, hello.version or _DEFAULT_VERSION)

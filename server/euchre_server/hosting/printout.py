@@ -1,10 +1,10 @@
 """Keeps the last that a hosted bot printed, for its owner to read."""
 
-import os
 import threading
 import time
 from collections import deque
-from typing import IO
+from io import BufferedReader
+from typing import IO, cast
 
 KEPT_BYTES = 4096
 
@@ -35,7 +35,7 @@ class Printout:
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
-            while piece := os.read(pipe.fileno(), 65536):
+            while piece := cast("BufferedReader", pipe).read1():
                 self._keep(piece)
 
     def _keep(self, piece: bytes) -> None:

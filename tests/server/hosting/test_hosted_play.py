@@ -1,0 +1,220 @@
+"""Bots submitted with `euchre submit` to a real arena, which runs them in real sandboxes."""
+
+import json
+import shutil
+import signal
+import socket
+import sqlite3
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from grpc import StatusCode
+
+from euchre_arena.v1 import arena_pb2, game_pb2, hosting_pb2
+from tests.clients.projects import TOOLCHAINS, missing, run
+from tests.harness import EUCHRE, ArenaProcess, as_owner, wait_until
+
+ROOT = Path(__file__).parents[3]
+
+
+def settings(*formats, allowance=60, hosting=""):
+    ladder = '[ladders.{0}]\nformat = "{0}"\nset.target = 2\nallowance = {1}\nbank = 0\n'
+    ladder += "house_games = 0\n"
+    return "".join(ladder.format(name, allowance) for name in formats) + f"[hosting]\n{hosting}"
+
+
+@pytest.fixture(autouse=True)
+def _needs_a_sandbox(need):
+    need("bwrap")
+
+
+class Author:
+    def __init__(self, arena, name):
+        self.arena, self.name = arena, name
+        self.home = arena.folder / f"home-{name}"
+
+    def euchre(self, *arguments):
+        return run(*EUCHRE, *arguments, env={**self.arena.variables, "EUCHRE_HOME": str(self.home)})
+
+    def submit(self, folder):
+        return json.loads(self.euchre("submit", folder, "--as", self.name, "--json"))["version"]
+
+    def submit_moody(self, do=None, **mood):
+        folder = self.arena.folder / self.name
+        folder.mkdir(exist_ok=True)
+        shutil.copy(Path(__file__).with_name("bots") / "moody.py", folder)
+        (folder / "mood").write_text(json.dumps({"do": do, **mood}))
+        (folder / "bot.toml").write_text('run = "python moody.py"')
+        return self.submit(folder)
+
+    @property
+    def key(self):
+        keys = (self.home / "keys.json").read_text()
+        return next(word for word in keys.split('"') if word.startswith("euchre_owner_"))
+
+    def games(self, ladder=""):
+        """Its records, as it sees them."""
+        listed = self.arena.games(bot=self.name, ladder=ladder)
+        return [self.arena.game(game.id, self.key) for game in listed]
+
+    def trouble(self):
+        request = hosting_pb2.ListVersionsRequest(bot=self.name)
+        listed = self.arena.service.ListVersions(request, metadata=as_owner(self.key))
+        return listed.versions[0].trouble
+
+
+def sandboxed(pid):
+    """The processes under the arena that run a moody bot."""
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for task in tasks for child in read(task).split()]
+    found = [child for child in children if "moody.py" in read(Path(f"/proc/{child}/cmdline"))]
+    return found + [process for child in children for process in sandboxed(child)]
+
+
+def read(path):
+    try:
+        return path.read_text()
+    except OSError:
+        return ""
+
+
+@pytest.mark.timeout(900)
+def test_every_starter_and_a_neural_network_are_submitted_and_rated(starter, tmp_path):
+    folders = {name: starter(name) for name, tools in TOOLCHAINS.items() if not missing(*tools)}
+    folders["onnx"] = ROOT / "clients/python/onnx_example"
+    with ArenaProcess(tmp_path, settings=settings("open", "pairs")) as arena:
+        authors = [Author(arena, name) for name in folders]
+        versions = [author.submit(folders[author.name]) for author in authors]
+        for author, version in zip(authors, versions, strict=True):
+            for ladder in ("open", "pairs"):
+                assert arena.rated(author.name, ladder=ladder, seconds=300).version == version
+        for author in authors:
+            author.euchre("retire", author.name)
+        for ladder in ("open", "pairs"):
+            request = arena_pb2.ExportGamesRequest(ladder=ladder)
+            games = [game for page in arena.service.ExportGames(request) for game in page.games]
+            assert not any(game.faults for game in games)
+        assert [author.trouble() for author in authors] == [""] * len(authors)
+
+
+def test_the_copies_of_a_bot_on_pairs_share_nothing_and_find_nothing(tmp_path):
+    with (
+        ArenaProcess(tmp_path, settings=settings("pairs")) as arena,
+        socket.create_server(("127.0.0.1", 0)) as listener,
+    ):
+        (arena.data / "marker").touch()
+        spy = Author(arena, "spy")
+        spy.submit_moody("spy", marker=str(arena.data / "marker"), port=listener.getsockname()[1])
+        arena.rated("spy", games=20)
+        spy.euchre("retire", "spy")
+
+        games = {game.id: game for game in spy.games()}
+        seats_seen, games_played = defaultdict(set), defaultdict(set)
+        for game in games.values():
+            twin = games.get(game.twins[0]) or arena.game(game.twins[0])
+            names = [player.name for player in game.players]
+            assert twin.secret == game.secret and names[:2] == names[2:]
+            assert [player.name for player in twin.players] == names[::-1]
+            for note in game.notes:
+                report = json.loads(note.text)
+                assert report["found"] == []
+                seats_seen[report["me"], game.secret].add((game.id, note.seat))
+                games_played[report["me"]].add(game.id)
+        assert {len(seats) for seats in seats_seen.values()} == {1}
+        assert len(games_played) >= 4 and max(map(len, games_played.values())) >= 5
+
+        game = next(game for game in games.values() if game.outputs)
+        assert "my cards are a secret" in spy.euchre("output", game.id)
+        for key in (None, arena.register("other").owner_key):
+            assert b"secret" not in arena.game(game.id, key).SerializeToString()
+
+        log = tmp_path / "pairs.jsonl"
+        spy.euchre("export", "--out", log)
+        assert json.loads(spy.euchre("verify", log, "--json"))["ok"]
+        code, sentence = arena.dial(arena.register("remote").token).status()
+        assert code is StatusCode.FAILED_PRECONDITION and "euchre submit" in sentence
+
+
+def test_a_bot_that_hogs_or_hangs_loses_only_its_own_games_and_its_owner_reads_why(tmp_path):
+    limits = "memory_mb = 300\nprocesses = 64\ndisk_mb = 8\noutput_kb_a_minute = 500"
+    why = {
+        "memory": "memory limit",
+        "processes": "processes",
+        "disk": "No space left",
+        "output": "output limit",
+        "hang": "about to hang",
+    }
+    with ArenaProcess(tmp_path, settings=settings("open", allowance=3, hosting=limits)) as arena:
+        bystander = Author(arena, "bystander")
+        bystander.submit_moody()
+        hogs = [Author(arena, mood) for mood in why]
+        for hog in hogs:
+            hog.submit_moody(hog.name)
+        for hog in hogs:
+            trouble = wait_until(hog.trouble, f"the trouble of {hog.name}", seconds=150, every=0.5)
+            assert why[hog.name] in trouble
+            for game in hog.games():
+                forfeited = {player.name for player in game.players if player.forfeited}
+                assert forfeited <= set(why) and game.result.ending == game_pb2.ENDING_PLAYED_OUT
+        assert any("memory limit" in said.text for g in hogs[0].games() for said in g.outputs)
+        arena.rated("bystander")
+        assert bystander.trouble() == ""
+
+
+def test_waiting_for_a_cpu_costs_a_bot_nothing_of_its_clock(tmp_path):
+    # Held to a quarter of a core, its first move takes 3 s, of which it gets to use 0.75.
+    throttled = settings("open", allowance=2, hosting="cpus = 0.25")
+    with ArenaProcess(tmp_path, settings=throttled) as arena:
+        thinker = Author(arena, "thinker")
+        thinker.submit_moody("think", seconds=0.75)
+        arena.rated("thinker")
+        first = thinker.games()[-1]
+        assert not first.faults
+        assert max(took for hand in first.hands for took in hand.think_ms) > 500
+
+
+def test_the_version_that_plays_follows_its_owner(tmp_path):
+    with ArenaProcess(tmp_path, settings=settings("open")) as arena:
+        author = Author(arena, "mybot")
+
+        def plays(version):
+            def newest():
+                return {p.version for g in arena.games(bot="mybot")[:1] for p in g.players}
+
+            wait_until(lambda: version in newest(), f"a game of {version}", every=0.2)
+
+        plays(first := author.submit_moody(edition=1))
+        plays(author.submit_moody(edition=2))
+        assert author.submit_moody(edition=1) == first
+        plays(first)
+        assert arena.stop() == 0
+        arena.start()
+        wait_until(lambda: sandboxed(arena.process.pid), "its start after the restart")
+        author.euchre("retire", "mybot")
+        wait_until(lambda: not sandboxed(arena.process.pid), "its retirement")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_sandbox_outlives_the_arena_and_twins_are_void_together(tmp_path, number):
+    with ArenaProcess(tmp_path, settings=settings("pairs", "open")) as arena:
+        author = Author(arena, "sleeper")
+        author.submit_moody("hang")
+        database = f"file:{arena.data / 'arena.sqlite'}?mode=ro"
+
+        def running():
+            with closing(sqlite3.connect(database, uri=True)) as connection:
+                return connection.execute("SELECT count(*) FROM running_games").fetchone()[0]
+
+        wait_until(lambda: running() == 3, "a game on each ladder, and a twin")
+        processes = sandboxed(arena.process.pid)
+        assert len(processes) >= 5
+        assert arena.stop(number) == (0 if number == signal.SIGTERM else -number)
+        wait_until(
+            lambda: not any(read(Path(f"/proc/{p}/cmdline")) for p in processes), "their end"
+        )
+        arena.start()
+        first, twin = author.games("pairs")
+        assert list(first.twins) == [twin.id]
+        assert {game.result.ending for game in author.games()} == {game_pb2.ENDING_VOID}
