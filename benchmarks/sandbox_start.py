@@ -3,6 +3,7 @@
 Each program is timed from the call that starts it to its first line, by turns outside and inside.
 """
 
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -36,6 +37,9 @@ def _milliseconds(launcher: Launcher, command: Command, folder: Path) -> tuple[f
 
 
 def main() -> None:
+    # As clean outside as inside: a variable such as NODE_EXTRA_CA_CERTS slows a start.
+    for variable in set(os.environ) - {"PATH"}:
+        del os.environ[variable]
     with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as empty:
         sandbox, folder = Sandbox(HostingSettings(), Path(data)), Path(empty)
         print(f"Medians of {_ROUNDS}, in ms. The target is to add under 50.")

@@ -19,8 +19,10 @@ from pathlib import Path
 import pytest
 
 from euchre_server.errors import UserError
-from euchre_server.hosting.sandbox import Sandbox, machine
+from euchre_server.hosting.sandbox import Sandbox, SandboxLauncher, machine
+from euchre_server.hosting.sandbox.bubblewrap import Bubblewrap
 from euchre_server.hosting.sandbox.cgroups import NotDelegated, claim
+from euchre_server.hosting.sandbox.process import Allowance
 from euchre_server.hosting.settings import HostingSettings
 from tests.harness import wait_until
 
@@ -294,23 +296,32 @@ def test_memory_that_processes_share_counts_once(tight, start):
     assert said(start(tight, script)) == ""
 
 
-def test_a_cpu_hog_is_held_to_its_share_and_counts_as_runnable(make, start):
-    sandbox = make(cpus=0.2)
+def test_a_cpu_hog_is_paused_and_resumed_and_counts_as_runnable(usual, start):
     script = """
-import os, time
+import os, signal, time
+signal.signal(signal.SIGCONT, lambda *_: print("resumed"))
 os.sched_setaffinity(0, range(1024))
-print("up")
-os.fork()
-while time.process_time() < 20: pass
+while time.process_time() < 0.15: pass
+print("done")
+while time.process_time() < 5: pass
 """
-    began = time.monotonic()
-    process = start(sandbox, script)
-    process.output.readline()
-    while process.cpu_seconds() < 0.5:
+    # A share so small that even a busy machine offers more.
+    runtimes = usual.survey().bubblewrap.runtimes
+    stingy = Bubblewrap(shutil.which("bwrap"), HostingSettings(cpus=0.06), runtimes, None)
+    with SandboxLauncher(stingy) as launcher:
+        process = start(usual, script, launcher=launcher)
+        lines = set()
+        while lines != {b"resumed\n", b"done\n"}:
+            lines.add(process.output.readline())
+            assert process.runnable()
+        assert 0.1 < process.cpu_seconds() < 1
+        wait_until(lambda: process._paused, "another pause")
         assert process.runnable()
-        time.sleep(0.02)
-    # A busy machine only makes this longer. Unheld, it takes a quarter of a second.
-    assert time.monotonic() - began > 0.9
+
+
+def test_an_allowance_is_earned_steadily_and_saved_only_so_far():
+    allowance = Allowance(a_second=2, most=10, now=0)
+    assert [allowance.spend(*at) for at in [(12, 0), (0, 3), (0, 100), (5, 101)]] == [-2, 4, 10, 7]
 
 
 def test_a_waiting_bot_is_not_runnable_and_can_be_interrupted(usual, start):
