@@ -7,12 +7,12 @@ WORKERS ?= auto
 checked = $(if $(filter error:,$(firstword $1)),$(error $(subst error: ,,$1)),$1)
 FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
 
-.PHONY: help serve test test-installs lint lint-clients format generate lock install install-dev
+.PHONY: help serve test test-slow lint lint-clients format generate lock install install-dev
 
 help:
 	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
 	@echo 'make test       run the tests, or some, as in ARGS=tests/engine'
-	@echo 'make test-installs  run the arena from a wheel, from git and from a fresh clone'
+	@echo 'make test-slow  run the tests that take minutes: clean installs, and hosting every starter'
 	@echo 'make install    only install, so that $(BIN)/euchre works'
 	@echo 'make lint       check style, types, imports, the protocol and the generated code'
 	@echo 'make lint-clients  the same for TypeScript, Go, Rust and Java, with their toolchains'
@@ -24,10 +24,10 @@ serve: install
 	@exec $(BIN)/euchre serve $(ARGS)
 
 test: install-dev
-	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs $(ARGS)
+	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m 'not slow' $(ARGS)
 
-test-installs: install-dev
-	@$(BIN)/python -m pytest -n $(WORKERS) -rfEs tests/installs
+test-slow: install-dev
+	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m slow $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check

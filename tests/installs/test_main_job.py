@@ -1,6 +1,6 @@
 """Each way to install gives an arena whose printed commands take a bot to a rating and a replay.
 
-These need the package registry and take minutes, so `make test-installs` runs them by themselves.
+These need the package registry and take minutes, so `make test-slow` runs them by themselves.
 """
 
 import os
@@ -17,7 +17,7 @@ from tests.harness import Process, wait_until
 
 ROOT = Path(__file__).parents[2]
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 
 def installed(folder, requirement):

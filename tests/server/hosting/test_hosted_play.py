@@ -80,17 +80,17 @@ def read(path):
         return ""
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_every_starter_and_a_neural_network_are_submitted_and_rated(starter, tmp_path):
     folders = {name: starter(name) for name, tools in TOOLCHAINS.items() if not missing(*tools)}
     folders["onnx"] = ROOT / "clients/python/onnx_example"
     with ArenaProcess(tmp_path, settings=settings("open", "pairs")) as arena:
         authors = [Author(arena, name) for name in folders]
-        versions = [author.submit(folders[author.name]) for author in authors]
-        for author, version in zip(authors, versions, strict=True):
+        for author in authors:
+            version = author.submit(folders[author.name])
             for ladder in ("open", "pairs"):
                 assert arena.rated(author.name, ladder=ladder, seconds=300).version == version
-        for author in authors:
             author.euchre("retire", author.name)
         for ladder in ("open", "pairs"):
             request = arena_pb2.ExportGamesRequest(ladder=ladder)
