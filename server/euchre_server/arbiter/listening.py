@@ -9,7 +9,7 @@ import grpc
 from euchre_server.arbiter.stream import REQUEST_BYTES
 from euchre_server.errors import UserError
 
-_OPTIONS = [
+SERVER_OPTIONS = [
     # Otherwise two servers silently share a port.
     ("grpc.so_reuseport", 0),
     # To the handler, a message over this limit looks like the end of the stream. So the limit that
@@ -30,7 +30,7 @@ def listen(
 ) -> tuple[grpc.aio.Server, int]:
     """A server that is bound but not started, and its port. Port 0 takes a free one."""
     _try_binding(host, port)
-    server = grpc.aio.server(options=_OPTIONS)
+    server = grpc.aio.server(options=SERVER_OPTIONS)
     try:
         if tls:
             return server, server.add_secure_port(address(host, port), tls)

@@ -9,7 +9,7 @@ from typing import Self
 
 import grpc
 
-from euchre_server.arbiter.listening import _OPTIONS
+from euchre_server.arbiter.listening import SERVER_OPTIONS
 from euchre_server.errors import UserError
 from euchre_server.hosting.sandbox.bubblewrap import Bubblewrap
 from euchre_server.hosting.sandbox.process import SandboxProcess
@@ -41,7 +41,7 @@ class SandboxLauncher:
     def listen(self) -> tuple[grpc.aio.Server, str]:
         """A server on a new socket, which is the one that sandboxes get from now on."""
         self._socket = self._folder / f"{secrets.token_hex(6)}.sock"
-        server = grpc.aio.server(options=_OPTIONS)
+        server = grpc.aio.server(options=SERVER_OPTIONS)
         server.add_insecure_port(f"unix:{self._socket}")
         return server, f"unix:{SOCKET}"
 
