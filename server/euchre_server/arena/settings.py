@@ -11,6 +11,7 @@ from euchre_engine.rules import Rules
 from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.typed_files import Section, read_toml
+from euchre_server.web.settings import WebSettings
 
 FILE_NAME = "arena.toml"
 
@@ -45,6 +46,7 @@ class Settings(Section):
         }
     )
     hosting: HostingSettings = HostingSettings.model_validate({})
+    web: WebSettings = WebSettings()
 
     @field_validator("ladders")
     @classmethod

@@ -1,0 +1,28 @@
+"""All that the pages and the API can see of an arena."""
+
+from dataclasses import dataclass, field
+
+from starlette.requests import Request
+
+from euchre_ladder.store import Store
+from euchre_server.arena.settings import LadderSettings
+from euchre_server.web.settings import WebSettings
+
+KEY_COOKIE = "euchre_key"
+
+
+@dataclass
+class Site:
+    store: Store
+    ladders: dict[str, LadderSettings]
+    web: WebSettings
+    grpc_port: int
+    tls: bool
+    # By ladder, the ids of the versions that are there now. The arena keeps it current.
+    online: dict[str, set[int]] = field(default_factory=dict)
+
+
+def owner_key(request: Request) -> str | None:
+    """The key that a program sent, or with which a visitor signed in."""
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+    return (key.strip() if scheme.lower() == "bearer" else request.cookies.get(KEY_COOKIE)) or None
