@@ -74,10 +74,11 @@ class ArenaProcess:
     def start(self):
         """Start it and wait until it is ready. After a stop, it comes back on the same port."""
         self._serving.close()
-        command = [*EUCHRE, "serve", "--data", self.data, "--port", self.port, *self._flags]
+        command = [*EUCHRE, "serve", "--data", self.data, "--port", self.port, "--web-port", 0]
+        command += self._flags
         self.process = self._serving.enter_context(Process(command, self.folder))
         ready = self.process.until(lambda: self.log("arena ready"), "the arena was ready")[0]
-        self.address = ready["address"]
+        self.address, self.web = ready["address"], ready["web"]
         self.port = int(self.address.rpartition(":")[2])
         self.variables = {"EUCHRE_SERVER": self.address}
         if self._authority:

@@ -29,7 +29,8 @@ def listen(
     host: str, port: int, tls: grpc.ServerCredentials | None = None
 ) -> tuple[grpc.aio.Server, int]:
     """A server that is bound but not started, and its port. Port 0 takes a free one."""
-    _try_binding(host, port)
+    # gRPC does not say why it cannot bind, so ask the system first.
+    bind(host, port, "--port").close()
     server = grpc.aio.server(options=SERVER_OPTIONS)
     try:
         if tls:
@@ -43,16 +44,16 @@ def address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def _try_binding(host: str, port: int) -> None:
-    """gRPC does not say why it cannot bind, so ask the system first."""
+def bind(host: str, port: int, option: str) -> socket.socket:
+    """A listening socket. The error for a port in use names the option that sets it."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=family).close()
+        return socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise UserError(
                 f"Port {port} is in use, perhaps by another arena. "
-                "Stop that, or choose another port with --port."
+                f"Stop that, or choose another port with {option}."
             ) from None
         why = (
             os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address here"

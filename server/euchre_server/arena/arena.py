@@ -45,7 +45,7 @@ class Arena:
         self._jobs = Jobs()
         self._members: dict[int, Member] = {}
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
-        self.house_versions = set(house.values())
+        self._house = list(house.values())
         self._scribe = Scribe(store, house)
         self.ladders: dict[str, Ladder] = {}
         for name, ladder in settings.ladders.items():
@@ -78,6 +78,14 @@ class Arena:
                 f"There is no ladder {name[:64]!r}. This arena has: {', '.join(self.ladders)}.",
             )
         return self.ladders[name or next(iter(self.ladders))]
+
+    def online(self) -> dict[str, set[int]]:
+        """By ladder, the ids of the versions that are connected, hosted or the house's."""
+        always = {version.id for version in (*self._house, *self.roster.playing)}
+        return {
+            name: always | {member.version.id for member in ladder.members}
+            for name, ladder in self.ladders.items()
+        }
 
     async def run(self, stop: asyncio.Event) -> None:
         """Run the ladders until told to stop. Then void, store and announce the running games."""

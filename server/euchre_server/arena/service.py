@@ -62,8 +62,7 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         standings = await consult(
             self._store.standings.read, ladder.name, all_versions=request.all_versions
         )
-        online = self._arena.house_versions | {member.version for member in ladder.members}
-        online.update(self._arena.roster.playing)
+        online = self._arena.online()[ladder.name]
         response = arena_pb2.GetStandingsResponse(ladder=_ladder(ladder))
         for standing in standings:
             version, rating = standing.version, standing.rating
@@ -76,7 +75,7 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
                 high=rating.high,
                 games=rating.games,
                 wins=rating.wins,
-                online=version in online,
+                online=version.id in online,
             )
         return response
 

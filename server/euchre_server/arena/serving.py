@@ -2,8 +2,9 @@
 
 import asyncio
 import signal
+import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import filelock
@@ -14,12 +15,13 @@ from grpc_reflection.v1alpha import reflection
 
 from euchre_arena.v1 import arbiter_pb2, arena_pb2, arena_pb2_grpc
 from euchre_ladder.store import Store, StoreError, sqlite_url
-from euchre_server.arbiter.listening import address, listen
+from euchre_server.arbiter.listening import address, bind, listen
 from euchre_server.arbiter.stream import PlayStreams
 from euchre_server.arena.arena import Arena
 from euchre_server.arena.service import ArenaService
 from euchre_server.arena.settings import Settings
 from euchre_server.errors import UserError
+from euchre_server.web.process import Orders, run_site
 
 DATABASE_FILE = "arena.sqlite"
 _SERVICES = [
@@ -28,6 +30,7 @@ _SERVICES = [
     for service in module.DESCRIPTOR.services_by_name.values()
 ]
 _GRACE_SECONDS = 2.0
+_USUAL_WEB_PORT = 8080
 
 log = structlog.get_logger()
 
@@ -37,13 +40,16 @@ async def serve(
     data: Path,
     host: str,
     port: int,
+    web_port: int | None,
     tls: grpc.ServerCredentials | None,
-    on_ready: Callable[[int], None],
+    on_ready: Callable[[int, int], None],
 ) -> None:
-    """Run until SIGINT or SIGTERM. `on_ready` is given the port."""
+    """Run until SIGINT or SIGTERM. `on_ready` is given the gRPC port and the web's."""
     stop = asyncio.Event()
-    with _stopping_on_signals(stop), _sole_use_of(data):
+    with _stopping_on_signals(stop), _sole_use_of(data), ExitStack() as held:
         server, port = listen(host, port, tls)
+        visitors = held.enter_context(_web_socket(host, web_port))
+        web_port = visitors.getsockname()[1]
         database = sqlite_url(data / DATABASE_FILE)
         try:
             store = Store(database)
@@ -56,15 +62,34 @@ async def serve(
             arena_pb2_grpc.add_ArenaServiceServicer_to_server(ArenaService(arena), server)
             await _add_health_and_reflection(server)
             await server.start()
-            log.info("arena ready", address=address(host, port), ladders=list(arena.ladders))
+            log.info(
+                "arena ready",
+                address=address(host, port),
+                web=f"http://{address(host, web_port)}",
+                ladders=list(arena.ladders),
+            )
+            orders = Orders(database=database, settings=settings, grpc_port=port, tls=bool(tls))
+            site = asyncio.create_task(run_site(visitors, orders, arena.online))
             try:
-                on_ready(port)
+                on_ready(port, web_port)
                 await arena.run(stop)
             finally:
+                site.cancel()
+                await asyncio.wait([site])
                 # The handlers must return first, or stopping would wait out the whole grace.
                 streams.close(grpc.StatusCode.UNAVAILABLE, "the arena is stopping")
                 await server.stop(_GRACE_SECONDS)
     log.info("arena stopped")
+
+
+def _web_socket(host: str, port: int | None) -> socket.socket:
+    """Many programs use the usual port, so unless it was asked for, any other will do."""
+    try:
+        return bind(host, _USUAL_WEB_PORT if port is None else port, "--web-port")
+    except UserError:
+        if port is not None:
+            raise
+        return bind(host, 0, "--web-port")
 
 
 @contextmanager

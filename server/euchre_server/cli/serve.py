@@ -18,6 +18,12 @@ def serve(
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="The gRPC port; 0 takes a free one.")
     ] = 50051,
+    web_port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The web site's port. Default: 8080, if it is free."
+        ),
+    ] = None,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 for everywhere.")
     ] = "127.0.0.1",
@@ -43,12 +49,13 @@ def serve(
     from euchre_server.arena.settings import read_settings
     from euchre_server.arena.tls import read_tls
 
-    def greet(port: int) -> None:
+    def greet(port: int, web_port: int) -> None:
         server = ("grpcs://" if tls else "") + address(_EVERYWHERE.get(host, host), port)
         example = Path(euchre_sdk.__file__).with_name("example.py")
         say(
             "",
             f"The arena is open at {server}. Ctrl-C stops it.",
+            f"Watch it at http://{address(_EVERYWHERE.get(host, host), web_port)}",
             "",
             "To enter a bot, paste this into a second terminal:",
             f"  {command_line('register', 'mybot', server=server)}",
@@ -73,4 +80,4 @@ def serve(
         from asyncio import run
     else:
         from uvloop import run
-    run(serving.serve(settings, data, host, port, tls, greet))
+    run(serving.serve(settings, data, host, port, web_port, tls, greet))
