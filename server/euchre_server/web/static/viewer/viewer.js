@@ -1,0 +1,2 @@
+// What a page includes. The viewer itself is the modules beside this file.
+import("./start.js");
