@@ -1,12 +1,27 @@
 """A game as it is handed to the store, and as listings show it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import IntEnum
 
 from euchre_ladder.results import Seat
 
-__all__ = ["GameSummary", "Seat", "SeatSummary", "StoredGame"]
+__all__ = ["GameSummary", "Outcome", "Seat", "SeatSummary", "StoredGame"]
+
+
+class Outcome(IntEnum):
+    """How a game ended for one seat. The numbers are stored."""
+
+    LOST = 0
+    WON = 1
+    VOID = 2
+
+    @staticmethod
+    def of(seat: "Seat | SeatSummary", winner: int | None) -> "Outcome":
+        if winner is None:
+            return Outcome.VOID
+        return Outcome.WON if seat.side == winner and not seat.forfeited else Outcome.LOST
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +43,8 @@ class StoredGame:
     """Shared by the games of one mirrored deal."""
     notes: Mapping[int, bytes] = field(default_factory=dict, repr=False)
     """What each owner's bots noted, by owner id. Only that owner may read it."""
+    figures: Sequence[Mapping[str, int]] = field(default=(), repr=False)
+    """By seat, counts to add to its version's totals, unless the game is void."""
 
 
 @dataclass(frozen=True, slots=True)

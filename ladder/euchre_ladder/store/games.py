@@ -7,7 +7,7 @@ from itertools import chain
 
 from sqlalchemy import func, select
 
-from euchre_ladder.games import GameSummary, StoredGame
+from euchre_ladder.games import GameSummary, Outcome, StoredGame
 from euchre_ladder.results import Result, Seat
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import unpack
@@ -137,14 +137,19 @@ class Games:
         *,
         ladder: str | None = None,
         bot_id: int | None = None,
+        outcome: Outcome | None = None,
+        forfeit: bool | None = None,
         before: int | None = None,
         limit: int,
     ) -> list[GameSummary]:
-        """Games, newest first. For the next page, give the last one's `number` as `before`."""
+        """Games, newest first. For the next page, give the last one's `number` as `before`.
+
+        Only VOID is an `outcome` without a bot. `forfeit` is whether any seat forfeited.
+        """
         limit = max(0, min(limit, MAX_LISTED))
         if before is not None:
             before = max(0, min(before, _LARGEST_NUMBER))
         with self._database.reading() as connection:
             wanted = [id for name, id in ladder_ids(connection).items() if ladder in (None, name)]
-            numbers = newest_numbers(connection, wanted, bot_id, before, limit)
+            numbers = newest_numbers(connection, wanted, bot_id, outcome, forfeit, before, limit)
             return summaries(connection, games.c.number.in_(numbers))

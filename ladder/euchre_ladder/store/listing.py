@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import product, starmap
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
-from euchre_ladder.games import GameSummary, SeatSummary
+from euchre_ladder.games import GameSummary, Outcome, Seat, SeatSummary, StoredGame
 from euchre_ladder.store.encoding import from_microseconds
 from euchre_ladder.store.schema import bots, games, ladders, owners, seats, versions
 
@@ -34,18 +35,40 @@ _SEATS = (
 )
 
 
+def game_kind(game: StoredGame) -> int:
+    return _kind(Outcome.VOID if game.winner is None else Outcome.LOST, _has_forfeit(game))
+
+
+def seat_kind(game: StoredGame, seat: Seat) -> int:
+    return _kind(Outcome.of(seat, game.winner), _has_forfeit(game))
+
+
+def _has_forfeit(game: StoredGame) -> bool:
+    return any(seat.forfeited for seat in game.seats)
+
+
+def _kind(outcome: Outcome, forfeit: bool) -> int:
+    """All that a listing can ask of how a game ended, as one number for an index."""
+    return outcome + len(Outcome) * forfeit
+
+
 def newest_numbers(
     connection: Connection,
     ladder_ids: Collection[int],
     bot_id: int | None,
+    outcome: Outcome | None,
+    forfeit: bool | None,
     before: int | None,
     limit: int,
 ) -> list[int]:
     """The numbers of the newest games that match, newest first.
 
-    Each ladder is asked in turn, so that every query reads one short run of an index.
+    Each ladder and kind is asked in turn, so that every query reads one short run of an index,
+    however rare the matches are.
     """
     if bot_id is None:
+        if outcome not in (None, Outcome.VOID):
+            raise ValueError("only a bot can have won or lost")
         table, number = games, games.c.number
         query = select(number)
     else:
@@ -53,10 +76,13 @@ def newest_numbers(
         query = select(number).distinct().where(seats.c.bot_id == bot_id)
     if before is not None:
         query = query.where(number < before)
+    query = query.where(table.c.ladder_id == bindparam("ladder"), table.c.kind == bindparam("kind"))
     query = query.order_by(number.desc()).limit(limit)
-    numbers: list[int] = []
-    for ladder_id in ladder_ids:
-        numbers += connection.scalars(query.where(table.c.ladder_id == ladder_id))
+    outcomes = list(Outcome) if outcome is None else [outcome]
+    kinds = starmap(_kind, product(outcomes, [False, True] if forfeit is None else [forfeit]))
+    numbers: set[int] = set()
+    for ladder_id, kind in product(ladder_ids, kinds):
+        numbers.update(connection.scalars(query, {"ladder": ladder_id, "kind": kind}).all())
     return sorted(numbers, reverse=True)[:limit]
 
 

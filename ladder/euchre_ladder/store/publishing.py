@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 from euchre_ladder.games import StoredGame
 from euchre_ladder.store.encoding import pack, to_microseconds
 from euchre_ladder.store.ladders import ensure_ladder
+from euchre_ladder.store.listing import game_kind, seat_kind
 from euchre_ladder.store.running import running_row, void_game
 from euchre_ladder.store.schema import (
     games,
@@ -17,6 +18,7 @@ from euchre_ladder.store.schema import (
     seats,
     versions,
 )
+from euchre_ladder.store.totals import add_up
 
 # Well inside every database's limit on the parameters of one statement.
 _IDS_A_STATEMENT = 500
@@ -59,11 +61,13 @@ def publish(connection: Connection, finished: Sequence[StoredGame]) -> None:
             "winner": game.winner,
             "reason": game.reason,
             "mirror": game.mirror,
+            "kind": game_kind(game),
         }
         for number, game in numbered
     ]
     seat_rows = [
         {"game": number, "seat": place, "ladder_id": ladder_ids[game.ladder], **seat._asdict()}
+        | {"kind": seat_kind(game, seat)}
         for number, game in numbered
         for place, seat in enumerate(game.seats)
     ]
@@ -79,6 +83,7 @@ def publish(connection: Connection, finished: Sequence[StoredGame]) -> None:
     connection.execute(records.insert(), record_rows)
     if note_rows:
         connection.execute(notes.insert(), note_rows)
+    add_up(connection, new, ladder_ids)
 
 
 def left_running(connection: Connection) -> list[StoredGame]:

@@ -83,7 +83,10 @@ games = Table(
     Column("winner", SmallInteger),
     Column("reason", Text, nullable=False),
     Column("mirror", Text),
+    # How it ended, as `listing.game_kind` gives it.
+    Column("kind", SmallInteger, nullable=False, server_default="0"),
     Index(None, "ladder_id", "number"),
+    Index(None, "ladder_id", "kind", "number"),
 )
 
 seats = Table(
@@ -98,7 +101,9 @@ seats = Table(
     # Copied from the version and the game, so that one index lists a bot's games.
     Column("bot_id", Integer, ForeignKey("bots.id"), nullable=False),
     Column("ladder_id", Integer, ForeignKey("ladders.id"), nullable=False),
-    Index(None, "bot_id", "ladder_id", "game"),
+    # How it ended for this seat, as `listing.seat_kind` gives it.
+    Column("kind", SmallInteger, nullable=False, server_default="0"),
+    Index(None, "bot_id", "ladder_id", "kind", "game"),
     sqlite_with_rowid=False,
 )
 
@@ -137,6 +142,41 @@ ratings = Table(
     Column("high", Double, nullable=False),
     Column("games", Integer, nullable=False),
     Column("wins", Integer, nullable=False),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), primary_key=True),
+    Column("version_id", Integer, ForeignKey("versions.id"), primary_key=True),
+    Column("games", Integer, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("elo", Double, nullable=False),
+    Column("low", Double, nullable=False),
+    Column("high", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+totals = Table(
+    "totals",
+    metadata,
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), primary_key=True),
+    # No foreign key, since 0 stands for the whole field.
+    Column("version_id", Integer, primary_key=True),
+    # A JSON object of whole numbers, so that a new figure needs no migration.
+    Column("counts", Text, nullable=False),
+)
+
+meetings = Table(
+    "meetings",
+    metadata,
+    Column("ladder_id", Integer, ForeignKey("ladders.id"), primary_key=True),
+    Column("version_id", Integer, ForeignKey("versions.id"), primary_key=True),
+    Column("partners", Boolean, primary_key=True),
+    Column("bot_id", Integer, ForeignKey("bots.id"), primary_key=True),
+    Column("games", Integer, nullable=False),
+    Column("wins", Integer, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # The versions that were uploaded and accepted. Each is labelled with the hash of its files.

@@ -1,0 +1,134 @@
+"""Running totals of each version's play and of whom it has met, so that no report reads games."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, text
+
+from euchre_ladder.games import Outcome, StoredGame
+from euchre_ladder.store.database import Database
+from euchre_ladder.store.schema import bots, ladders, meetings, totals, versions
+
+FIELD = 0
+"""Stands for a version's id in the row that sums them all."""
+
+_RATED = "rated games"
+_BOT_IDS = select(versions.c.id, versions.c.bot_id).where(
+    versions.c.id.in_(bindparam("ids", expanding=True))
+)
+_COUNTS = select(totals.c.version_id, totals.c.counts).where(
+    totals.c.ladder_id == bindparam("ladder"),
+    totals.c.version_id.in_(bindparam("ids", expanding=True)),
+)
+# SQLite and PostgreSQL spell these alike, but SQLAlchemy has a construct for each.
+_SET_COUNTS = text(
+    "INSERT INTO totals (ladder_id, version_id, counts) VALUES (:ladder, :version, :counts) "
+    "ON CONFLICT (ladder_id, version_id) DO UPDATE SET counts = excluded.counts"
+)
+_ADD_MEETINGS = text(
+    "INSERT INTO meetings (ladder_id, version_id, partners, bot_id, games, wins) "
+    "VALUES (:ladder, :version, :partners, :bot, :games, :wins) "
+    "ON CONFLICT (ladder_id, version_id, partners, bot_id) DO UPDATE "
+    "SET games = meetings.games + excluded.games, wins = meetings.wins + excluded.wins"
+)
+
+
+class Meeting(NamedTuple):
+    """A version's games with, or else against, any version of another bot."""
+
+    bot_name: str
+    partners: bool
+    games: int
+    wins: int
+
+
+class Totals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of_version(self, ladder: str, version_id: int) -> Counter[str]:
+        """The sum of the `figures` of its seats."""
+        query = (
+            select(totals.c.counts)
+            .join_from(totals, ladders)
+            .where(ladders.c.name == ladder, totals.c.version_id == version_id)
+        )
+        with self._database.reading() as connection:
+            return Counter(json.loads(connection.scalar(query) or "{}"))
+
+    def of_field(self, ladder: str) -> Counter[str]:
+        counts = self.of_version(ladder, FIELD)
+        del counts[_RATED]
+        return counts
+
+    def games(self, ladder: str) -> int:
+        """How many of the ladder's games are not void."""
+        return self.of_version(ladder, FIELD)[_RATED]
+
+    def meetings(self, ladder: str, version_id: int) -> list[Meeting]:
+        """The most games first."""
+        query = (
+            select(bots.c.name, meetings.c.partners, meetings.c.games, meetings.c.wins)
+            .join_from(meetings, ladders)
+            .join(bots, bots.c.id == meetings.c.bot_id)
+            .where(ladders.c.name == ladder, meetings.c.version_id == version_id)
+            .order_by(meetings.c.games.desc(), bots.c.name_key)
+        )
+        with self._database.reading() as connection:
+            return [Meeting(*row) for row in connection.execute(query).all()]
+
+
+def add_up(
+    connection: Connection, new: Sequence[StoredGame], ladder_ids: Mapping[str, int]
+) -> None:
+    """Add games to the totals, in the transaction that publishes them."""
+    for name, ladder_id in ladder_ids.items():
+        if rated := [game for game in new if game.ladder == name and game.winner is not None]:
+            _add_figures(connection, ladder_id, rated)
+            _add_meetings(connection, ladder_id, rated)
+
+
+def _add_figures(connection: Connection, ladder_id: int, rated: Sequence[StoredGame]) -> None:
+    sums: dict[int, Counter[str]] = defaultdict(Counter)
+    for game in rated:
+        for seat, figures in zip(game.seats, game.figures, strict=False):
+            sums[seat.version_id].update(figures)
+    field = Counter({_RATED: len(rated)})
+    for counts in sums.values():
+        field.update(counts)
+    sums[FIELD] = field
+    # No other writer runs beside this one, so what is read here stays true.
+    for version, stored in connection.execute(_COUNTS, {"ladder": ladder_id, "ids": list(sums)}):
+        sums[version].update(json.loads(stored))
+    rows = [
+        {"ladder": ladder_id, "version": version, "counts": json.dumps(counts)}
+        for version, counts in sums.items()
+    ]
+    connection.execute(_SET_COUNTS, rows)
+
+
+def _add_meetings(connection: Connection, ladder_id: int, rated: Sequence[StoredGame]) -> None:
+    ids = list({seat.version_id for game in rated for seat in game.seats})
+    bot_of = {id: bot for id, bot in connection.execute(_BOT_IDS, {"ids": ids})}
+    games: Counter[tuple[int, bool, int]] = Counter()
+    wins: Counter[tuple[int, bool, int]] = Counter()
+    for game in rated:
+        # A set, since a house bot may fill both seats of a side.
+        for version, partners, bot, outcome in {
+            (seat.version_id, seat.side == other.side, bot_of[other.version_id], outcome)
+            for seat in game.seats
+            for outcome in [Outcome.of(seat, game.winner)]
+            for other in game.seats
+        }:
+            if bot != bot_of[version]:
+                games[version, partners, bot] += 1
+                wins[version, partners, bot] += outcome is Outcome.WON
+    rows = [
+        {"ladder": ladder_id, "version": version, "partners": partners, "bot": bot}
+        | {"games": played, "wins": wins[version, partners, bot]}
+        for (version, partners, bot), played in games.items()
+    ]
+    if rows:
+        connection.execute(_ADD_MEETINGS, rows)

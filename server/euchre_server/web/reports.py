@@ -1,0 +1,372 @@
+"""What the site has to say, as plain data for the API and the pages alike.
+
+Calls block. They raise NotFound or BadRequest with a sentence for the visitor. Times are ISO 8601,
+in UTC. docs/api.md explains each field.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal, TypedDict
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.accounts import Bot, UnknownKey
+from euchre_ladder.games import GameSummary, Outcome
+from euchre_ladder.store import Standing
+from euchre_sdk.messages import rules_message
+from euchre_server.records.log import json_form
+from euchre_server.web.problems import BadRequest, NotFound
+from euchre_server.web.site import Site
+
+PAGE, LARGEST_PAGE = 50, 200
+# A rating is provisional with fewer games than this, or an interval wider than this.
+_SETTLED_GAMES, _SETTLED_WIDTH = 30, 200
+_FILTERS = ("ladder", "bot", "result", "forfeit", "before", "limit")
+_TRUTHS = {
+    "true": True,
+    "1": True,
+    "yes": True,
+    "on": True,
+    "false": False,
+    "0": False,
+    "no": False,
+}
+
+
+class Ladder(TypedDict):
+    name: str
+    format: str
+    rule_set: str
+    players: int
+    rules: dict[str, Any]
+    allowance: float
+    bank: float
+    games: int
+    online: int
+
+
+class Ladders(TypedDict):
+    ladders: list[Ladder]
+
+
+class Row(TypedDict):
+    # None for a version that a later one has replaced.
+    rank: int | None
+    name: str
+    version: str
+    owner: str
+    elo: float
+    low: float
+    high: float
+    games: int
+    wins: int
+    online: bool
+    provisional: bool
+
+
+class Standings(TypedDict):
+    ladder: Ladder
+    standings: list[Row]
+
+
+class BotVersion(Row):
+    ladder: str
+
+
+class Point(TypedDict):
+    at: str
+    games: int
+    elo: float
+    low: float
+    high: float
+
+
+class Meeting(TypedDict):
+    name: str
+    games: int
+    wins: int
+
+
+class Rate(TypedDict):
+    count: int
+    of: int
+    # None if there was no chance.
+    rate: float | None
+
+
+class Making(Rate):
+    round: int
+    # 1 is left of the dealer, who is last.
+    seat: int
+
+
+class Figures(TypedDict):
+    games: int
+    hands: int
+    makes: Rate
+    makes_by_seat: list[Making]
+    euchred: Rate
+    marches: Rate
+    alone: Rate
+    alone_marches: Rate
+    alone_euchred: Rate
+    decisions: int
+    think_ms: float | None
+    faults: Rate
+    forfeits: Rate
+
+
+class BotReport(TypedDict):
+    """From `shown` on, it is about one version on one ladder, and empty if none is rated."""
+
+    name: str
+    owner: str
+    # By ladder, then the latest first.
+    versions: list[BotVersion]
+    shown: BotVersion | None
+    history: list[Point]
+    # The most games first.
+    partners: list[Meeting]
+    opponents: list[Meeting]
+    figures: Figures | None
+    field: Figures | None
+
+
+class Player(TypedDict):
+    name: str
+    version: str
+    owner: str
+    side: int
+    won: bool
+    forfeited: bool
+    stand_in: str | None
+
+
+class Game(TypedDict):
+    id: str
+    number: int
+    ladder: str
+    ended: str
+    ending: Literal["played_out", "forfeit", "void"]
+    score: list[int]
+    winner: int | None
+    reason: str
+    mirrored: bool
+    # By seat.
+    players: list[Player]
+
+
+class Games(TypedDict):
+    games: list[Game]
+    # The `before` of the next page; None on the last.
+    next: int | None
+
+
+def ladders(site: Site) -> Ladders:
+    return {"ladders": [ladder_named(site, name) for name in site.ladders]}
+
+
+def ladder_named(site: Site, name: str) -> Ladder:
+    settings = site.ladders[_known_ladder(site, name)]
+    return {
+        "name": name,
+        "format": settings.format,
+        "rule_set": settings.rule_set,
+        "players": settings.rules.players,
+        "rules": json_form(rules_message(settings.rules)),
+        "allowance": settings.allowance,
+        "bank": settings.bank,
+        "games": site.store.totals.games(name),
+        "online": len(site.online.get(name, ())),
+    }
+
+
+def standings(site: Site, ladder: str) -> Standings:
+    about = ladder_named(site, ladder)
+    ranked = enumerate(site.store.standings.read(ladder), 1)
+    return {"ladder": about, "standings": [_row(site, ladder, *each) for each in ranked]}
+
+
+def bot(site: Site, name: str, ladder: str | None = None, version: str | None = None) -> BotReport:
+    """Shows the latest version unless told, on the ladder where it has played most."""
+    found, store = _bot_named(site, name), site.store
+    if ladder:
+        _known_ladder(site, ladder)
+    rated: list[tuple[int, BotVersion]] = []
+    for each in site.ladders:
+        for age, standing in enumerate(store.standings.of_bot(each, found.id)):
+            rank = None if age else store.standings.rank(each, standing.rating)
+            row: BotVersion = {**_row(site, each, rank, standing), "ladder": each}
+            rated.append((standing.version.id, row))
+    report: BotReport = {
+        "name": found.name,
+        "owner": found.owner_name,
+        "versions": [row for _, row in rated],
+        "shown": None,
+        "history": [],
+        "partners": [],
+        "opponents": [],
+        "figures": None,
+        "field": None,
+    }
+    wanted = [
+        (id, row)
+        for id, row in rated
+        if (not ladder or row["ladder"] == ladder)
+        and (row["version"] == version if version else row["rank"])
+    ]
+    if not wanted:
+        if version:
+            where = f" on the ladder {ladder}" if ladder else ""
+            raise NotFound(f"{found.name} has no rated version {version[:64]!r}{where}.")
+        return report
+    id, shown = max(wanted, key=lambda each: each[1]["games"])
+    ladder = shown["ladder"]
+    players = site.ladders[ladder].rules.players
+    report["shown"] = shown
+    report["history"] = [
+        Point(at=_time(at), games=games, elo=round(elo, 1), low=round(low, 1), high=round(high, 1))
+        for at, games, elo, low, high in store.standings.history(ladder, id)
+    ]
+    for other, partners, games, wins in store.totals.meetings(ladder, id):
+        meetings = report["partners"] if partners else report["opponents"]
+        meetings.append({"name": other, "games": games, "wins": wins})
+    report["figures"] = _figures(store.totals.of_version(ladder, id), players)
+    report["field"] = _figures(store.totals.of_field(ladder), players)
+    return report
+
+
+def games(site: Site, query: Mapping[str, str]) -> Games:
+    """An empty value, as a form sends for a field that was left alone, filters nothing."""
+    if unknown := [key for key in query if key not in _FILTERS]:
+        raise BadRequest(f"There is no filter {unknown[0][:64]!r}: use {', '.join(_FILTERS)}.")
+    ladder, name, result, forfeit, before, limit = (query.get(key, "").strip() for key in _FILTERS)
+    outcomes = {outcome.name.lower(): outcome for outcome in Outcome}
+    if result and result not in outcomes:
+        raise BadRequest(f"result must be won, lost or void, not {result[:64]!r}.")
+    if result in ("won", "lost") and not name:
+        raise BadRequest(f"Name a bot as well, to see the games that it {result}.")
+    if forfeit and forfeit.lower() not in _TRUTHS:
+        raise BadRequest(f"forfeit must be true or false, not {forfeit[:64]!r}.")
+    size = _whole(limit or str(PAGE), LARGEST_PAGE, f"limit must be from 1 to {LARGEST_PAGE}")
+    start = _whole(before, 2**63, "before must be a game's number") if before else None
+    listed = site.store.games.list(
+        ladder=_known_ladder(site, ladder) if ladder else None,
+        bot_id=_bot_named(site, name).id if name else None,
+        outcome=outcomes.get(result),
+        forfeit=_TRUTHS.get(forfeit.lower()),
+        before=start,
+        limit=size + 1,
+    )
+    return {
+        "games": [_game(game) for game in listed[:size]],
+        "next": listed[size - 1].number if len(listed) > size else None,
+    }
+
+
+def record(site: Site, id: str, owner_key: str | None = None) -> GameRecord:
+    """With the notes and output of that owner's bots. A key that opens nothing adds nothing."""
+    try:
+        owner_id = site.store.accounts.owner_for_key(owner_key).id if owner_key else None
+    except UnknownKey:
+        owner_id = None
+    stored = site.store.games.record(id.strip().lower(), owner_id)
+    if stored is None:
+        # A running game gets the same answer as one that never was.
+        raise NotFound(f"There is no finished game {id[:64]!r}. A game shows once it is over.")
+    return GameRecord.FromString(b"".join(stored))
+
+
+def _known_ladder(site: Site, name: str) -> str:
+    if name not in site.ladders:
+        raise NotFound(
+            f"There is no ladder {name[:64]!r}. This arena has: {', '.join(site.ladders)}."
+        )
+    return name
+
+
+def _bot_named(site: Site, name: str) -> Bot:
+    if (found := site.store.accounts.bot_named(name)) is None:
+        raise NotFound(f"There is no bot {name[:64]!r}. The ladders list those that have played.")
+    return found
+
+
+def _whole(text: str, most: int, rule: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and 1 <= int(text) <= most):
+        raise BadRequest(f"{rule}, not {text[:64]!r}.")
+    return int(text)
+
+
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _row(site: Site, ladder: str, rank: int | None, standing: Standing) -> Row:
+    version, rating = standing.version, standing.rating
+    return {
+        "rank": rank,
+        "name": version.bot.name,
+        "version": version.label,
+        "owner": version.bot.owner_name,
+        "elo": round(rating.elo, 1),
+        "low": round(rating.low, 1),
+        "high": round(rating.high, 1),
+        "games": rating.games,
+        "wins": rating.wins,
+        "online": version.id in site.online.get(ladder, ()),
+        "provisional": rating.games < _SETTLED_GAMES or rating.high - rating.low > _SETTLED_WIDTH,
+    }
+
+
+def _figures(counts: Counter[str], players: int) -> Figures:
+    def rate(count: str, of: str) -> Rate:
+        share = round(counts[count] / counts[of], 4) if counts[of] else None
+        return {"count": counts[count], "of": counts[of], "rate": share}
+
+    decisions = counts["decisions"]
+    return {
+        "games": counts["games"],
+        "hands": counts["hands"],
+        "makes": rate("made", "hands"),
+        "makes_by_seat": [
+            {"round": turn, "seat": seat, **rate(f"made {turn} {seat}", f"asked {turn} {seat}")}
+            for turn in (1, 2)
+            for seat in range(1, players + 1)
+        ],
+        "euchred": rate("euchred", "made"),
+        "marches": rate("marches", "made"),
+        "alone": rate("alone", "made"),
+        "alone_marches": rate("alone marches", "alone"),
+        "alone_euchred": rate("alone euchred", "alone"),
+        "decisions": decisions,
+        "think_ms": round(counts["think ms"] / decisions, 1) if decisions else None,
+        "faults": rate("faults", "games"),
+        "forfeits": rate("forfeits", "games"),
+    }
+
+
+def _game(game: GameSummary) -> Game:
+    cut_short = any(seat.forfeited and not seat.stand_in_name for seat in game.seats)
+    return {
+        "id": game.id,
+        "number": game.number,
+        "ladder": game.ladder,
+        "ended": _time(game.ended),
+        "ending": "void" if game.winner is None else "forfeit" if cut_short else "played_out",
+        "score": list(game.score),
+        "winner": game.winner,
+        "reason": game.reason,
+        "mirrored": game.mirror is not None,
+        "players": [
+            {
+                "name": seat.bot_name,
+                "version": seat.version_label,
+                "owner": seat.owner_name,
+                "side": seat.side,
+                "won": Outcome.of(seat, game.winner) is Outcome.WON,
+                "forfeited": seat.forfeited,
+                "stand_in": seat.stand_in_name,
+            }
+            for seat in game.seats
+        ],
+    }
