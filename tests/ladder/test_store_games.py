@@ -1,5 +1,7 @@
 import random
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -135,7 +137,10 @@ def test_a_ladder_with_games_keeps_its_rules(store):
 
 def test_a_game_takes_under_1500_bytes_in_all(store, tmp_path):
     noise = random.Random(1)
-    empty = sum(file.stat().st_size for file in tmp_path.iterdir() if file.suffix == ".db")
+    # The empty tables are still in the write-ahead log, so the file's size would leave them out.
+    with closing(sqlite3.connect(tmp_path / "arena.db")) as database:
+        size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        (empty,) = database.execute(size).fetchone()
     store.games.write([], [game(n, record=noise.randbytes(980) + bytes(920)) for n in range(3000)])
     store.close()
     assert 1000 < ((tmp_path / "arena.db").stat().st_size - empty) / 3000 < 1500

@@ -49,6 +49,9 @@ def test_a_database_of_the_first_schema_opens_whole(path, monkeypatch):
 
     before = rows()
     with Store(sqlite_url(path)) as new:
+        # The game was played out, and its one seat won.
+        before["games"][0] += (0,)
+        before["seats"][0] += (1,)
         assert rows() == before
         assert new.accounts.bot_for_token(made.token) == made.bot
         assert new.games.get("g").seats[0].bot_name == "Zoë"

@@ -111,7 +111,7 @@ def _add_figures(connection: Connection, ladder_id: int, rated: Sequence[StoredG
 
 def _add_meetings(connection: Connection, ladder_id: int, rated: Sequence[StoredGame]) -> None:
     ids = list({seat.version_id for game in rated for seat in game.seats})
-    bot_of = {id: bot for id, bot in connection.execute(_BOT_IDS, {"ids": ids})}
+    bot_of = {row.id: row.bot_id for row in connection.execute(_BOT_IDS, {"ids": ids})}
     games: Counter[tuple[int, bool, int]] = Counter()
     wins: Counter[tuple[int, bool, int]] = Counter()
     for game in rated:

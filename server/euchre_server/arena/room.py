@@ -15,6 +15,7 @@ from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.recording import ID_BYTES, close_record, game_id, open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import Table
+from euchre_server.arena.figures import figures_of
 from euchre_server.arena.member import Member
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings
@@ -92,7 +93,9 @@ class Room:
             for seat, member in game.members.items():
                 if text := member.printed_since(began):
                     game.record.outputs.add(seat=seat, text=text)
-        await self._scribe.finish([(game.record, game.versions) for game in games])
+        await self._scribe.finish(
+            [(game.record, game.versions, figures_of(game.table)) for game in games]
+        )
         for game in games:
             for seat, member in game.members.items():
                 if not voided and game.versions[seat] == member.version:

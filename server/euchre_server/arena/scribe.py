@@ -14,6 +14,7 @@ from euchre_ladder.store import Store, StoreError
 from euchre_sdk.messages import read_rules
 
 _RETRY_SECONDS = 0.5
+_Figures = Sequence[Mapping[str, int]]
 
 log = structlog.get_logger()
 
@@ -41,10 +42,10 @@ class Scribe:
         self._waiting.set()
 
     async def finish(
-        self, games: Iterable[tuple[record_pb2.GameRecord, Sequence[Version]]]
+        self, games: Iterable[tuple[record_pb2.GameRecord, Sequence[Version], _Figures]]
     ) -> None:
         """Return once the games are on disk, together. What only owners may read is moved out."""
-        self._finished += [self._stored(record, versions) for record, versions in games]
+        self._finished += [self._stored(*game) for game in games]
         self._waiting.set()
         await self._written.wait()
 
@@ -71,7 +72,9 @@ class Scribe:
             log.info("storing games again")
         self.failing = False
 
-    def _stored(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> StoredGame:
+    def _stored(
+        self, record: record_pb2.GameRecord, versions: Sequence[Version], figures: _Figures = ()
+    ) -> StoredGame:
         # An owner's part is a record with nothing else in it, to be merged into the public one.
         notes: dict[int, record_pb2.GameRecord] = defaultdict(record_pb2.GameRecord)
         for note in record.notes:
@@ -100,4 +103,5 @@ class Scribe:
             record=record.SerializeToString(),
             mirror=min(record.id, *record.twins) if record.twins else None,
             notes={owner: noted.SerializeToString() for owner, noted in notes.items()},
+            figures=figures,
         )

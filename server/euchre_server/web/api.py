@@ -1,0 +1,111 @@
+"""The read-only JSON API, which docs/api.md describes."""
+
+from collections.abc import Callable
+
+import structlog
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import BaseRoute, Route
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.store import StoreError
+from euchre_server.records.egn import NotForEgn, egn_text
+from euchre_server.records.frames import frames_of
+from euchre_server.records.log import json_form, log_line
+from euchre_server.web import reports
+from euchre_server.web.api_downloads import LadderLogs, attachment, standings_csv
+from euchre_server.web.problems import BadRequest, NotFound, Problem
+from euchre_server.web.site import Site, owner_key
+
+_LINES = "application/x-ndjson"
+_PRIVATE = {"Cache-Control": "private, no-store", "Vary": "Authorization, Cookie"}
+
+log = structlog.get_logger()
+
+
+def routes(site: Site) -> list[BaseRoute]:
+    """With their whole paths. None is a coroutine, so Starlette runs each in a thread."""
+    logs = LadderLogs(site.store)
+
+    def record(request: Request) -> GameRecord:
+        return reports.record(site, request.path_params["id"], owner_key(request))
+
+    def ladders(_: Request) -> Response:
+        return JSONResponse(reports.ladders(site))
+
+    def standings(request: Request) -> Response:
+        return JSONResponse(reports.standings(site, request.path_params["name"]))
+
+    def standings_sheet(request: Request) -> Response:
+        name = request.path_params["name"]
+        sheet = standings_csv(reports.standings(site, name)["standings"])
+        return Response(sheet, media_type="text/csv", headers=attachment(f"{name}.csv"))
+
+    def ladder_log(request: Request) -> Response:
+        name = reports.ladder_named(site, request.path_params["name"])["name"]
+        lines = logs.lines(name, site.store.games.newest(name))
+        return StreamingResponse(lines, media_type=_LINES, headers=attachment(f"{name}.jsonl"))
+
+    def bot(request: Request) -> Response:
+        name, query = request.path_params["name"], request.query_params
+        return JSONResponse(reports.bot(site, name, query.get("ladder"), query.get("version")))
+
+    def games(request: Request) -> Response:
+        return JSONResponse(reports.games(site, request.query_params))
+
+    def game(request: Request) -> Response:
+        return JSONResponse(json_form(record(request)), headers=_PRIVATE)
+
+    def game_log(request: Request) -> Response:
+        found = record(request)
+        headers = _PRIVATE | attachment(f"{found.id}.jsonl")
+        return Response(f"{log_line(found)}\n", media_type=_LINES, headers=headers)
+
+    def game_egn(request: Request) -> Response:
+        found = record(request)
+        try:
+            text = egn_text(found)
+        except NotForEgn as error:
+            raise BadRequest(
+                f"Game {found.id} cannot be written as EGN: {str(error).rstrip('.')}. "
+                "Download it as a log instead."
+            ) from None
+        headers = _PRIVATE | attachment(f"{found.id}.egn")
+        return Response(text, media_type="application/json", headers=headers)
+
+    def frames(request: Request) -> Response:
+        return JSONResponse(frames_of(record(request)), headers=_PRIVATE)
+
+    def unknown(_: Request) -> Response:
+        known = ", ".join(f"/api/v1{path}" for path in list(calls)[:-1])
+        raise NotFound(f"The API has no such call. It has: {known}.")
+
+    calls = {
+        "/ladders": ladders,
+        "/ladders/{name}.csv": standings_sheet,
+        "/ladders/{name}": standings,
+        "/ladders/{name}/games.jsonl": ladder_log,
+        "/bots/{name}": bot,
+        "/games": games,
+        "/games/{id}.jsonl": game_log,
+        "/games/{id}.egn": game_egn,
+        "/games/{id}": game,
+        "/games/{id}/frames": frames,
+        "{rest:path}": unknown,
+    }
+    return [Route(f"/api/v1{path}", _explaining(call)) for path, call in calls.items()]
+
+
+def _explaining(call: Callable[[Request], Response]) -> Callable[[Request], Response]:
+    def answer(request: Request) -> Response:
+        try:
+            return call(request)
+        except Problem as problem:
+            return JSONResponse({"error": str(problem)}, problem.status)
+        except StoreError as error:
+            # The reason names the database's file, so it goes to the log alone.
+            log.error("the API cannot read the database", reason=str(error))
+            sentence = "The arena cannot read its database just now. Try again shortly."
+            return JSONResponse({"error": sentence}, 503, {"Retry-After": "5"})
+
+    return answer

@@ -1,0 +1,63 @@
+"""The API's files: standings for a spreadsheet, and all of a ladder's games as a log."""
+
+import asyncio
+import csv
+import io
+import time
+from collections.abc import AsyncIterator, Sequence
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.store import Store
+from euchre_server.records.log import log_line
+from euchre_server.web.reports import Row
+
+_GAMES_A_PIECE = 4
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+
+
+def standings_csv(rows: Sequence[Row]) -> bytes:
+    """With a byte order mark, without which Excel garbles accents."""
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(Row.__annotations__)
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    return sheet.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> object:
+    """An apostrophe marks text that a spreadsheet could take for a formula, a number or a date."""
+    if not isinstance(value, str):
+        return value
+    plain = value[:1].isalpha() and value.lower() not in ("true", "false")
+    return value if plain else f"'{value}"
+
+
+class LadderLogs:
+    """Downloads take turns, and rest as long as they work: together they get half the process."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._turn = asyncio.Lock()
+
+    async def lines(self, ladder: str, through: int) -> AsyncIterator[str]:
+        """Oldest first. Nothing is held while a slow reader takes a piece."""
+        after = 0
+        while True:
+            async with self._turn:
+                after, piece, took = await run_in_threadpool(self._piece, ladder, after, through)
+                await asyncio.sleep(took)
+            if not piece:
+                return
+            yield piece
+
+    def _piece(self, ladder: str, after: int, through: int) -> tuple[int, str, float]:
+        began = time.thread_time()
+        records = self._store.games.records(ladder, after, through, _GAMES_A_PIECE)
+        piece = "".join(f"{log_line(GameRecord.FromString(each))}\n" for each in records.values())
+        return max(records, default=after), piece, time.thread_time() - began
