@@ -1,9 +1,71 @@
-"""The web application: the pages, the API, and what every answer carries."""
+"""The web application: the pages, the API, and what a visitor is told when they fail."""
 
+from pathlib import Path
+
+import structlog
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
+from euchre_ladder.store.database import StoreError
+from euchre_server.web import api, pages
+from euchre_server.web.headers import with_headers
+from euchre_server.web.problems import Problem
+from euchre_server.web.rendering import render
 from euchre_server.web.site import Site
 
+_HEADINGS = {
+    400: "That is not a legal play",
+    403: "Out of turn",
+    404: "Not in this deck",
+    405: "Out of turn",
+    503: "Back in a moment",
+}
 
-def create_app(site: Site) -> Starlette:
-    return Starlette()
+log = structlog.get_logger()
+
+
+def create_app(site: Site) -> ASGIApp:
+    static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app = Starlette(
+        routes=[*pages.ROUTES, *api.routes(site), static],
+        exception_handlers=dict.fromkeys((Problem, HTTPException, StoreError, Exception), _explain),
+    )
+    app.state.site = site
+    # Outside Starlette, whose answer to a crash passes by its own middleware.
+    return with_headers(app)
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    headers = {}
+    match error:
+        case Problem():
+            status, sentence = error.status, str(error)
+        case HTTPException(status_code=404):
+            status, sentence = 404, f"There is nothing at {request.scope['path']}."
+        case HTTPException(status_code=405):
+            status, sentence = 405, f"This address does not take a {request.method} request."
+            headers = dict(error.headers or {})
+        case HTTPException():
+            status, sentence = error.status_code, error.detail
+        case StoreError():
+            # The cause names files on the arena's machine, so it is for the organiser alone.
+            log.error("the web site cannot read the database", cause=str(error))
+            status, sentence = 503, "The arena's records cannot be read just now. Try again soon."
+            headers = {"Retry-After": "5"}
+        case _:
+            status, sentence = 500, "The fault is the arena's, and its log has the details."
+    response: Response
+    if request.scope["path"].startswith("/api/"):
+        response = JSONResponse({"error": sentence}, status)
+    else:
+        heading = _HEADINGS.get(status, "A misdeal")
+        response = render(
+            request, "problem.html", status, status=status, heading=heading, sentence=sentence
+        )
+    response.headers.update(headers)
+    return response

@@ -1,0 +1,41 @@
+"""The commands that take a visitor from nothing to a bot on a ladder."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from euchre_server.web.site import Site
+from euchre_server.web.wheel import wheel_name
+
+# The Host header is anyone's text, and here it is pasted into a shell. Only an address gets by.
+_ADDRESS = re.compile(r"(\w[\w.-]{0,252}|\[[0-9a-fA-F:.]{2,45}\])(:\d{1,5})?", re.ASCII)
+_UNKNOWN_HOST = "ARENA-HOST"
+
+
+class Step(NamedTuple):
+    purpose: str
+    command: str
+
+
+def steps(site: Site, ladder: str, host_header: str, *, https: bool) -> list[Step]:
+    address = _ADDRESS.fullmatch(host_header)
+    host, port = address.groups("") if address else (_UNKNOWN_HOST, "")
+    wheel = f"{'https' if https else 'http'}://{host}{port}/download/{wheel_name()}"
+    dialled = f"{'grpcs://' if site.tls else ''}{host}:{site.grpc_port}"
+    server = f"--server {shlex.quote(site.web.server or dialled)}"
+    start = [
+        Step(
+            "Install, with Python 3.11 or later",
+            f"pip install {shlex.quote(site.web.install or wheel)}",
+        ),
+        Step("Start a bot that plays as it stands", "euchre new mybot"),
+    ]
+    # No author's program may hold two seats, so only the arena can run a bot as its own partner.
+    if site.ladders[ladder].format == "pairs":
+        return [*start, Step("Hand it to the arena to run", f"euchre submit mybot {server}")]
+    chosen = "" if ladder == next(iter(site.ladders)) else f" --ladder {ladder}"
+    return [
+        *start,
+        Step("Claim a name, in place of mybot", f"euchre register mybot {server}"),
+        Step("Take a seat", f"euchre connect mybot{chosen} {server}"),
+    ]

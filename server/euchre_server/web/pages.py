@@ -1,0 +1,93 @@
+"""The pages and downloads, by address. Their handlers block, so Starlette runs them in threads."""
+
+from datetime import datetime
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from euchre_server.web import invitation, reports, signing_in, wheel
+from euchre_server.web.plots import Axis, RatingPlot
+from euchre_server.web.problems import NotFound, Problem
+from euchre_server.web.rendering import render, site_of
+
+_LATEST = "8"
+_PROTOS = "euchre-protos.zip"
+
+
+def _ladder(request: Request) -> Response:
+    site = site_of(request)
+    name = request.path_params.get("name") or next(iter(site.ladders))
+    report = reports.standings(site, name)
+    host, https = request.headers.get("host", ""), request.scope["scheme"] == "https"
+    return render(
+        request,
+        "ladder.html",
+        **report,
+        ladders=list(site.ladders),
+        axis=Axis.covering(end for row in report["standings"] for end in (row["low"], row["high"])),
+        games=reports.games(site, {"ladder": name, "limit": _LATEST})["games"],
+        steps=invitation.steps(site, name, host, https=https),
+        protos=_PROTOS,
+    )
+
+
+def _bot(request: Request) -> Response:
+    site, query = site_of(request), request.query_params
+    bot = reports.bot(site, request.path_params["name"], query.get("ladder"), query.get("version"))
+    ladder = bot["shown"]["ladder"] if bot["shown"] else query.get("ladder", "")
+    history = [
+        (datetime.fromisoformat(point["at"]).timestamp(), point["low"], point["elo"], point["high"])
+        for point in bot["history"]
+    ]
+    latest = reports.games(site, {"bot": bot["name"], "ladder": ladder, "limit": _LATEST})
+    return render(
+        request,
+        "bot.html",
+        bot=bot,
+        ladder=ladder,
+        plot=RatingPlot.of(history) if history else None,
+        games=latest["games"],
+    )
+
+
+def _games(request: Request) -> Response:
+    site, query = site_of(request), dict(request.query_params)
+    form = {"query": query, "ladders": [(name, name) for name in site.ladders]}
+    try:
+        return render(request, "games.html", **form, **reports.games(site, query))
+    except Problem as problem:
+        # Beside the form, where it can be put right.
+        return render(request, "games.html", problem.status, **form, refusal=str(problem))
+
+
+def _game(request: Request) -> Response:
+    game = reports.record(site_of(request), request.path_params["id"])
+    return render(request, "game.html", game_id=game.id)
+
+
+def _tv(request: Request) -> Response:
+    return render(request, "tv.html")
+
+
+def _download(request: Request) -> Response:
+    downloads = {wheel.wheel_name(): wheel.wheel, _PROTOS: wheel.protos}
+    if (name := request.path_params["name"]) not in downloads:
+        raise NotFound(f"There is no such download. This arena offers {' and '.join(downloads)}.")
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(downloads[name](), headers=headers, media_type="application/zip")
+
+
+ROUTES = [
+    Route("/", _ladder),
+    Route("/ladders/{name}", _ladder),
+    Route("/bots/{name}", _bot),
+    Route("/games", _games),
+    Route("/games/{id}", _game),
+    Route("/tv", _tv),
+    Route("/download/{name}", _download),
+    Route("/sign-in", signing_in.sign_in_page),
+    Route("/sign-in", signing_in.sign_in, methods=["POST"]),
+    Route("/sign-out", signing_in.sign_out, methods=["POST"]),
+    Route("/favicon.ico", lambda _: RedirectResponse("/static/favicon.svg")),
+]

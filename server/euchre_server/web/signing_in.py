@@ -1,0 +1,68 @@
+"""Signing in and out. The cookie holds the owner's key itself, as the site stores nothing."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from euchre_ladder.accounts import UnknownKey
+from euchre_server.web.problems import BadRequest
+from euchre_server.web.rendering import render, site_of
+from euchre_server.web.site import KEY_COOKIE
+
+_LARGEST_FORM = 4096
+_COOKIE_SECONDS = 30 * 24 * 3600
+# Where signing in may lead back to, so that a link cannot send an owner to another site.
+_GAME_PAGE = re.compile(r"/games/[\w-]+", re.ASCII)
+
+
+def sign_in_page(request: Request) -> Response:
+    return render(request, "sign_in.html", next=request.query_params.get("next", ""))
+
+
+async def sign_in(request: Request) -> Response:
+    form = await _form(request)
+    key, onward = form.get("key", "").strip().strip('",'), form.get("next", "")
+    try:
+        await run_in_threadpool(site_of(request).store.accounts.owner_for_key, key)
+    except UnknownKey as error:
+        return await run_in_threadpool(
+            render, request, "sign_in.html", 400, refusal=str(error), next=onward
+        )
+    response = RedirectResponse(onward if _GAME_PAGE.fullmatch(onward) else "/sign-in", 303)
+    secure = request.headers.get("origin", str(request.url)).startswith("https:")
+    response.set_cookie(
+        KEY_COOKIE, key, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax"
+    )
+    return response
+
+
+async def sign_out(request: Request) -> Response:
+    await _form(request)
+    response = RedirectResponse("/sign-in", 303)
+    response.delete_cookie(KEY_COOKIE, httponly=True)
+    return response
+
+
+async def _form(request: Request) -> dict[str, str]:
+    if not _is_from_this_site(request):
+        raise HTTPException(403, "That form came from another site. Use the one on this site.")
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _LARGEST_FORM:
+            raise BadRequest("That is far too long for an owner's key. Paste the key alone.")
+    return dict(parse_qsl(body.decode(errors="replace")))
+
+
+def _is_from_this_site(request: Request) -> bool:
+    # Browsers send this only over HTTPS and on loopback, but it is right behind any proxy.
+    if fetched_from := request.headers.get("sec-fetch-site"):
+        return fetched_from == "same-origin"
+    try:
+        return urlsplit(request.headers.get("origin", "")).netloc == request.headers.get("host")
+    except ValueError:
+        return False
