@@ -365,6 +365,66 @@ class ListGamesResponse(_message.Message):
 Global___ListGamesResponse: _TypeAlias = ListGamesResponse  # noqa: Y015
 
 @_typing.final
+class FollowGamesRequest(_message.Message):
+    """Asks for games as they finish."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LADDER_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    RESUME_TOKEN_FIELD_NUMBER: _builtins.int
+    ladder: _builtins.str
+    """Empty means all ladders."""
+    bot: _builtins.str
+    """Only the games of the bot with this name."""
+    resume_token: _builtins.str
+    """FollowGamesResponse.resume_token, to go on from there with no game missed or repeated. Empty
+    means from now. One that this arena did not give is refused with OUT_OF_RANGE.
+    """
+    def __init__(
+        self,
+        *,
+        ladder: _builtins.str = ...,
+        bot: _builtins.str = ...,
+        resume_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "ladder", b"ladder", "resume_token", b"resume_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FollowGamesRequest: _TypeAlias = FollowGamesRequest  # noqa: Y015
+
+@_typing.final
+class FollowGamesResponse(_message.Message):
+    """The games that have finished since the last response."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAMES_FIELD_NUMBER: _builtins.int
+    RESUME_TOKEN_FIELD_NUMBER: _builtins.int
+    resume_token: _builtins.str
+    """Marks the place after these games. It outlasts a restart of the arena."""
+    @_builtins.property
+    def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameSummary]:
+        """Oldest first. There are none in the first response, and may be none in others."""
+
+    def __init__(
+        self,
+        *,
+        games: _abc.Iterable[Global___GameSummary] | None = ...,
+        resume_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "resume_token", b"resume_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FollowGamesResponse: _TypeAlias = FollowGamesResponse  # noqa: Y015
+
+@_typing.final
 class GameSummary(_message.Message):
     """A finished game without its moves."""
 

@@ -56,6 +56,11 @@ class ArenaServiceStub:
                 request_serializer=euchre__arena_dot_v1_dot_arena__pb2.ListGamesRequest.SerializeToString,
                 response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ListGamesResponse.FromString,
                 _registered_method=True)
+        self.FollowGames = channel.unary_stream(
+                '/euchre_arena.v1.ArenaService/FollowGames',
+                request_serializer=euchre__arena_dot_v1_dot_arena__pb2.FollowGamesRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.FollowGamesResponse.FromString,
+                _registered_method=True)
         self.GetGame = channel.unary_unary(
                 '/euchre_arena.v1.ArenaService/GetGame',
                 request_serializer=euchre__arena_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
@@ -121,6 +126,14 @@ class ArenaServiceServicer:
 
     def ListGames(self, request, context):
         """Finished games, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FollowGames(self, request, context):
+        """Games as they finish, oldest first, for as long as the call is open. The first response comes
+        at once. When the arena stops the call ends with UNAVAILABLE: call again with the last token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -199,6 +212,11 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.ListGames,
                     request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ListGamesRequest.FromString,
                     response_serializer=euchre__arena_dot_v1_dot_arena__pb2.ListGamesResponse.SerializeToString,
+            ),
+            'FollowGames': grpc.unary_stream_rpc_method_handler(
+                    servicer.FollowGames,
+                    request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.FollowGamesRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_arena__pb2.FollowGamesResponse.SerializeToString,
             ),
             'GetGame': grpc.unary_unary_rpc_method_handler(
                     servicer.GetGame,
@@ -345,6 +363,33 @@ class ArenaService:
             '/euchre_arena.v1.ArenaService/ListGames',
             euchre__arena_dot_v1_dot_arena__pb2.ListGamesRequest.SerializeToString,
             euchre__arena_dot_v1_dot_arena__pb2.ListGamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FollowGames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/FollowGames',
+            euchre__arena_dot_v1_dot_arena__pb2.FollowGamesRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_arena__pb2.FollowGamesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,10 @@ class ArenaServiceStub:
     """One ladder's ratings."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_arena_pb2.ListGamesRequest, _arena_pb2.ListGamesResponse]
     """Finished games, newest first."""
+    FollowGames: _grpc.UnaryStreamMultiCallable[_arena_pb2.FollowGamesRequest, _arena_pb2.FollowGamesResponse]
+    """Games as they finish, oldest first, for as long as the call is open. The first response comes
+    at once. When the arena stops the call ends with UNAVAILABLE: call again with the last token.
+    """
     GetGame: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]
     """One finished game. With an owner's key, it has the notes and output of that owner's bots."""
     ExportGames: _grpc.UnaryStreamMultiCallable[_arena_pb2.ExportGamesRequest, _arena_pb2.ExportGamesResponse]
@@ -83,6 +87,10 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     """One ladder's ratings."""
     ListGames: _aio.UnaryUnaryMultiCallable[_arena_pb2.ListGamesRequest, _arena_pb2.ListGamesResponse]  # type: ignore[assignment]
     """Finished games, newest first."""
+    FollowGames: _aio.UnaryStreamMultiCallable[_arena_pb2.FollowGamesRequest, _arena_pb2.FollowGamesResponse]  # type: ignore[assignment]
+    """Games as they finish, oldest first, for as long as the call is open. The first response comes
+    at once. When the arena stops the call ends with UNAVAILABLE: call again with the last token.
+    """
     GetGame: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]  # type: ignore[assignment]
     """One finished game. With an owner's key, it has the notes and output of that owner's bots."""
     ExportGames: _aio.UnaryStreamMultiCallable[_arena_pb2.ExportGamesRequest, _arena_pb2.ExportGamesResponse]  # type: ignore[assignment]
@@ -138,6 +146,16 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.ListGamesResponse, _abc.Awaitable[_arena_pb2.ListGamesResponse]]:
         """Finished games, newest first."""
+
+    @_abc_1.abstractmethod
+    def FollowGames(
+        self,
+        request: _arena_pb2.FollowGamesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_arena_pb2.FollowGamesResponse], _abc.AsyncIterator[_arena_pb2.FollowGamesResponse]]:
+        """Games as they finish, oldest first, for as long as the call is open. The first response comes
+        at once. When the arena stops the call ends with UNAVAILABLE: call again with the last token.
+        """
 
     @_abc_1.abstractmethod
     def GetGame(

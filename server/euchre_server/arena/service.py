@@ -11,6 +11,7 @@ from euchre_sdk.messages import rules_message
 from euchre_server.arbiter.refusal import Refusal, bearer
 from euchre_server.arena.arena import Arena
 from euchre_server.arena.calls import Context, consult, refusing
+from euchre_server.arena.following import Following
 from euchre_server.arena.ladder import Ladder
 from euchre_server.hosting.service import HostingCalls
 
@@ -29,6 +30,11 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         stable = arena.stable
         super().__init__(arena.store, stable.sandbox, stable.uploads, clock, arena.roster.review)
         self._arena = arena
+        self._following = Following(arena.store.games, _summary)
+
+    def close(self) -> None:
+        """End the calls that would otherwise last for ever, so that the server can stop."""
+        self._following.close()
 
     @refusing
     async def Register(
@@ -95,6 +101,20 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
             games=map(_summary, games[:size]),
             next_page_token=str(games[size - 1].number) if len(games) > size else "",
         )
+
+    @refusing
+    async def FollowGames(  # type: ignore[override]  # It writes, where the stub expects yields.
+        self, request: arena_pb2.FollowGamesRequest, context: Context
+    ) -> None:
+        await self._following.serve(
+            context.write,
+            request.resume_token,
+            ladder=self._arena.ladder_named(request.ladder).name if request.ladder else None,
+            bot_id=await self._bot_id(request.bot) if request.bot else None,
+        )
+        # Not abort, which waits for a peer that has stopped reading.
+        context.set_code(grpc.StatusCode.UNAVAILABLE)
+        context.set_details("the arena is stopping")
 
     @refusing
     async def GetGame(

@@ -15,6 +15,13 @@ DEADLINE_SECONDS = 20.0
 _LARGEST_PAGE = 1000
 _CHUNK_BYTES = 256 * 1024
 
+_PASSING = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    # What a proxy's reset of a long-lived stream comes as.
+    grpc.StatusCode.INTERNAL,
+)
+
 _Reply = TypeVar("_Reply")
 
 
@@ -32,6 +39,14 @@ class NotYours(UserError):
 
 class NameTaken(UserError):
     """Somebody else has registered that name."""
+
+
+class PlaceLost(UserError):
+    """The arena does not know the place from which it was asked to go on."""
+
+
+class CutOff(UserError):
+    """The arena stopped or went out of reach, and may come back."""
 
 
 class ArenaClient:
@@ -74,6 +89,18 @@ class ArenaClient:
             token = page.next_page_token
             if not token:
                 return
+
+    def follow(self, bot: str, ladder: str, token: str) -> Iterator[arena_pb2.FollowGamesResponse]:
+        """Games as they finish. It ends only by raising, as a rule CutOff."""
+        request = arena_pb2.FollowGamesRequest(ladder=ladder, bot=bot, resume_token=token)
+        try:
+            yield from self._stub.FollowGames(request)
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.OUT_OF_RANGE:
+                raise PlaceLost(error.details() or "") from None
+            explained = self._explained(error.code(), error.details() or "")
+            raise (CutOff(str(explained)) if error.code() in _PASSING else explained) from None
+        raise CutOff(f"The server at {self.server} ended the call.")
 
     def game(self, game_id: str, owner_key: str | None) -> record_pb2.GameRecord:
         return self._call(self._stub.GetGame, arena_pb2.GetGameRequest(id=game_id), owner_key).game

@@ -38,13 +38,21 @@ def games(
     else:
         say_table(
             ["Game", "Ended", "Ladder", "Score", "Result"],
-            ([game.id, time_words(game.ended), game.ladder, *_outcome(game)] for game in found),
+            ([game.id, time_words(game.ended), game.ladder, *outcome(game)] for game in found),
         )
         say("", f"Read one with: {command_line('replay', found[0].id, server=server)}")
 
 
-def _outcome(game: "GameSummary") -> tuple[str, str]:
-    """The score and the sides, both with the winner first."""
+def outcome(game: "GameSummary") -> tuple[str, str]:
+    """The score and the sides in words, both with the winner first."""
+    score, sides = score_and_sides(game)
+    if score is None:
+        return "void", f"{' v '.join(sides)}: {game.result.reason}"
+    return score, f"{sides[0]} beat {' and '.join(sides[1:])}"
+
+
+def score_and_sides(game: "GameSummary") -> tuple[str | None, list[str]]:
+    """Both with the winner first. A void game has no score."""
     from euchre_arena.v1.game_pb2 import ENDING_VOID
 
     result = game.result
@@ -53,6 +61,4 @@ def _outcome(game: "GameSummary") -> tuple[str, str]:
     names = [f"{p.name} (forfeited)" if p.forfeited else p.name for p in game.players]
     sides = [" + ".join(names[side::count]) for side in order]
     score = "–".join(str(result.score[side]) for side in order if side < len(result.score))
-    if result.ending == ENDING_VOID or not sides:
-        return "void", f"{' v '.join(sides)}: {result.reason}"
-    return score, f"{sides[0]} beat {' and '.join(sides[1:])}"
+    return None if result.ending == ENDING_VOID or not sides else score, sides

@@ -1,5 +1,6 @@
-"""`euchre replay`: prints one game, from an arena, a log or an EGN file."""
+"""`euchre replay`: shows one game, from an arena, a log or an EGN file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from euchre_arena.v1.arena_pb2 import GameSummary
     from euchre_arena.v1.record_pb2 import GameRecord
     from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.records.egn.game import EgnGame
     from euchre_server.records.log import LogEntry
+    from euchre_server.records.replayed import ReplayedHand
 
 # An id may be all digits, but has twelve of them.
 _MOST_DIGITS = 9
@@ -42,22 +45,39 @@ def replay(
             "back from an arena's newest.",
         ),
     ] = "",
+    at_once: Annotated[
+        bool, typer.Option("--all", help="Print the whole game, without waiting for keys.")
+    ] = False,
+    html: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Write the game as one web page, which works offline."),
+    ] = None,
     server: Server = DEFAULT_SERVER,
     as_json: Json = False,
 ) -> None:
     """Show a game, trick by trick.
 
-    Your own bots' notes are shown too. With --json it prints the game's record, as a line of a log,
-    or for an EGN file the hands as they were worked out.
+    On a terminal you step through it with the arrow keys, and a pipe gets plain text. Your own
+    bots' notes are shown too. With --json it prints the game's record, as a line of a log, or for
+    an EGN file the hands as they were worked out.
     """
     from euchre_server.records.egn import is_egn
+    from euchre_server.records.egn.replay import replay_json, replay_lines
     from euchre_server.records.log import check_format, log_line
     from euchre_server.records.replay_text import replay_text
-    from euchre_server.records.replayed import BadRecord
+    from euchre_server.records.replayed import BadRecord, replayed_hands
 
+    if html and as_json:
+        raise UserError("Choose either --html or --json.")
     choice = _choice(game)
     if names_a_file(source) and is_egn(Path(source)):
-        _replay_egn(Path(source), bot, choice, as_json)
+        egn = _from_egn(Path(source), bot, choice)
+        if as_json:
+            say_json(replay_json(egn))
+        elif html:
+            _save(egn, html)
+        else:
+            _show(list(replay_lines(egn)), egn.hands, at_once)
         return
     more = False
     if names_a_file(source):
@@ -72,15 +92,37 @@ def replay(
         where = f"Game {record.id}"
         check_format(record.format_version, where)
 
-    if as_json:
-        say(log_line(record))
-    else:
-        try:
-            say(*replay_text(record).split("\n"))
-        except BadRecord as error:
-            raise UserError(f"{where}: {error}.") from None
+    try:
+        if as_json:
+            say(log_line(record))
+        elif html:
+            _save(record, html)
+        else:
+            _show(replay_text(record).split("\n"), replayed_hands(record), at_once)
+    except BadRecord as error:
+        raise UserError(f"{where}: {error}.") from None
     if more and not game:
         warn("", f"That is the first game in {source}. Choose another with --game N.")
+
+
+def _save(game: "GameRecord | EgnGame", out: Path) -> None:
+    from euchre_server.cli.page_file import write_page
+
+    write_page(game, out)
+
+
+def _show(lines: list[str], hands: "Sequence[ReplayedHand]", at_once: bool) -> None:
+    from euchre_server.cli.painted_replay import PaintedReplay
+    from euchre_server.cli.stepping import step_through
+    from euchre_server.cli.terminal import has_keyboard, terminal
+
+    console = terminal()
+    if console is None:
+        say(*lines)
+        return
+    painted = PaintedReplay(lines, hands)
+    if at_once or not has_keyboard() or step_through(console, painted.steps()):
+        console.print(painted.whole(), soft_wrap=True)
 
 
 def _choice(game: str) -> int | str:
@@ -96,10 +138,9 @@ def names_a_file(source: str) -> bool:
     return bool(source) and (not source.isalnum() or Path(source).is_file())
 
 
-def _replay_egn(path: Path, bot: str, choice: int | str, as_json: bool) -> None:
+def _from_egn(path: Path, bot: str, choice: int | str) -> "EgnGame":
     from euchre_ladder.names import name_key
     from euchre_server.records.egn import read_egn
-    from euchre_server.records.egn.replay import replay_json, replay_lines
     from euchre_server.records.replayed import BadRecord
 
     try:
@@ -110,10 +151,7 @@ def _replay_egn(path: Path, bot: str, choice: int | str, as_json: bool) -> None:
         raise UserError(f"{path} has 1 game, and no game {choice}.")
     if bot and name_key(bot) not in map(name_key, game.players):
         raise UserError(f"{path} has no games of {bot}.")
-    if as_json:
-        say_json(replay_json(game))
-    else:
-        say(*replay_lines(game))
+    return game
 
 
 def _from_log(path: Path, bot: str, choice: int | str) -> "tuple[LogEntry, bool]":

@@ -1,0 +1,44 @@
+"""Saves a game as a web page, over nothing but an earlier such page."""
+
+import mmap
+import secrets
+from pathlib import Path
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_server.cli.output import say
+from euchre_server.errors import UserError
+from euchre_server.records.egn import EgnGame
+from euchre_server.web.offline import viewer_page
+
+_OPENING = b"<!doctype html>"
+_GAME = b'<script type="application/json" id="viewer-game">'
+
+
+def write_page(game: GameRecord | EgnGame, out: Path) -> None:
+    """Raises BadRecord or UserError, and then has changed nothing."""
+    page = viewer_page(game).encode("utf-8", "backslashreplace")
+    try:
+        if out.exists() and not _is_page(out):
+            raise UserError(
+                f"{out} exists, and is not a replay's page: choose another name for --html."
+            )
+        target = out.resolve()
+        draft = target.with_name(f".euchre-{secrets.token_hex(8)}")
+        try:
+            draft.write_bytes(page)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {out}: {error.strerror}.") from None
+    say(f"Wrote {out}. Open it in a browser.")
+
+
+def _is_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if file.read(len(_OPENING)) != _OPENING:
+            return False
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+            return text.find(_GAME) >= 0

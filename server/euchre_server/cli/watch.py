@@ -1,0 +1,106 @@
+"""`euchre watch`: prints a line for each game as it finishes."""
+
+import json
+from collections.abc import Iterator
+from datetime import UTC
+from time import sleep
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.games import outcome, score_and_sides
+from euchre_server.cli.options import DEFAULT_SERVER, Server
+from euchre_server.cli.output import say, warn
+from euchre_server.records.visible import visible
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from euchre_arena.v1.arena_pb2 import GameSummary
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.25, 5.0
+
+
+def watch(
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", show_default=False, help="Only this bot's games.")
+    ] = "",
+    ladder: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Only this ladder's games.")
+    ] = "",
+    server: Server = DEFAULT_SERVER,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a game.")] = False,
+) -> None:
+    """Follow games as they finish, until Ctrl-C."""
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.cli.terminal import terminal
+    from euchre_server.records.log import json_form
+
+    with ArenaClient(server) as arena:
+        # This has a deadline, and an arena that was never there is not worth waiting for.
+        names = [each.name for each in arena.ladders()]
+    width = 0 if ladder else max(map(len, names), default=0)
+    console = terminal()
+    for game in _finishing(server, bot, ladder):
+        if as_json:
+            say(json.dumps(json_form(game)))
+        elif console:
+            console.print(_line(game, bot, width), soft_wrap=True)
+        else:
+            say(_line(game, bot, width).plain)
+
+
+def _finishing(server: str, bot: str, ladder: str) -> Iterator["GameSummary"]:
+    from euchre_server.cli.arena_client import ArenaClient, CutOff, PlaceLost
+
+    of, on = f" of {bot}" if bot else "", f" on the ladder {ladder}" if ladder else ""
+    greeting = f"Watching for games{of}{on} at {server}. Ctrl-C ends it."
+    token, wait = "", _FIRST_WAIT
+    while True:
+        try:
+            # A new channel each time, as an old one backs off for up to two minutes.
+            with ArenaClient(server) as arena:
+                for response in arena.follow(bot, ladder, token):
+                    if greeting:
+                        warn(greeting)
+                    greeting, wait = "", _FIRST_WAIT
+                    yield from response.games
+                    token = response.resume_token
+        except PlaceLost:
+            token, greeting = "", "The arena is back with other data. Watching from now."
+        except CutOff:
+            if wait == _FIRST_WAIT:
+                warn(f"Lost the arena at {server}. Waiting for it to come back.")
+            greeting = greeting or "The arena is back."
+        sleep(wait)
+        wait = min(2 * wait, _LONGEST_WAIT)
+
+
+def _line(game: "GameSummary", bot: str, ladder_width: int) -> "Text":
+    from rich.text import Text
+
+    from euchre_ladder.names import name_key
+
+    score, words = outcome(game)
+    played, sides = score_and_sides(game)
+    result = Text(visible(words), style="" if played is not None else "dim")
+    colour = "yellow"
+    if played is not None:
+        result.stylize("bold", 0, len(visible(sides[0])))
+        result.highlight_words(["(forfeited)"], "yellow")
+        seats = [s for s, p in enumerate(game.players) if name_key(p.name) == name_key(bot)]
+        # A bot that forfeits is charged a loss, however its side does.
+        won = any(
+            seat % len(sides) == game.result.winner and not game.players[seat].forfeited
+            for seat in seats
+        )
+        colour = "green" if won else "red" if seats else "default"
+    return Text("  ").join(
+        [
+            Text(f"{game.ended.ToDatetime(UTC).astimezone():%H:%M:%S}", style="dim"),
+            Text(visible(game.id), style="cyan"),
+            Text(visible(game.ladder).ljust(ladder_width), style="dim"),
+            Text(score.ljust(5), style=f"bold {colour}"),
+            result,
+        ]
+    )
