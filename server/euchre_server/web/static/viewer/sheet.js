@@ -1,0 +1,89 @@
+// What stands beside the table: the score sheet, and the caption with any faults and notes.
+import { suitPicture } from "./cards.js";
+import { html } from "./elements.js";
+import { sees } from "./table.js";
+
+/** @import { Frame, Game, Hand, Moment, Watched } from "./table.js" */
+
+export class ScoreSheet {
+  /**
+   * @param {Game} game
+   * @param {boolean} browsing Lists every hand, as a link. Otherwise it gives no ending away.
+   */
+  constructor(game, browsing) {
+    this.game = game;
+    this.browsing = browsing;
+    /** @type {HTMLElement[]} */
+    this.rows = game.hands.map((/** @type {Hand} */ hand) => this.row(hand));
+    const sides = game.sides.map((/** @type {string} */ name, /** @type {number} */ side) =>
+      html(
+        "th",
+        { scope: "col", class: `side-${side}` },
+        html("abbr", { title: name }, name.replace(/[a-z]/g, "")),
+      ),
+    );
+    const heads = ["Hand", "Maker", "Result"].map((head) => html("th", { scope: "col" }, head));
+    const table = html(
+      "table",
+      {},
+      html("thead", {}, html("tr", {}, ...heads, ...sides)),
+      html("tbody", {}, ...this.rows),
+    );
+    this.scroller = html("div", { class: "rows" }, table);
+    const title = html("h2", {}, "Score sheet", html("small", {}, `first to ${game.target}`));
+    this.element = html("section", { class: "sheet" }, title, this.scroller);
+  }
+
+  /** @param {Hand} hand */
+  row(hand) {
+    const last = hand.frames.at(-1);
+    const [number] = last.id.split(".");
+    const link = html("a", { "data-move": `${number}.0`, "aria-label": `Hand ${number}` }, number);
+    const maker = last.trump ? [suitPicture(last.trump), this.game.seats[last.maker].seat] : [];
+    const faulted = hand.frames.some((/** @type {Frame} */ frame) =>
+      frame.remarks?.some((/** @type {Frame} */ remark) => remark.kind === "fault"),
+    );
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, this.browsing ? link : number),
+      html("td", {}, ...maker),
+      html("td", {}, hand.verdict, faulted && html("b", { class: "flag", title: "A fault" }, "!")),
+      ...hand.score.map((/** @type {number} */ total, /** @type {number} */ side) =>
+        html("td", { class: hand.points[side] ? "total scored" : "total" }, String(total)),
+      ),
+    );
+  }
+
+  /** @param {Moment} moment */
+  show({ hand, frame }) {
+    const current = this.game.hands.indexOf(hand);
+    const scored = frame.kind === "outcome" || frame.kind === "result" ? current : current - 1;
+    for (const [index, row] of this.rows.entries()) {
+      row.ariaCurrent = index === current ? "true" : null;
+      row.classList.toggle("ahead", index > scored);
+      row.hidden = !this.browsing && index > scored;
+    }
+    const row = this.rows[this.browsing ? current : scored];
+    if (row) this.scroller.scrollTop = row.offsetTop - this.scroller.clientHeight / 2;
+  }
+}
+
+export class Commentary {
+  element = html("div", { class: "commentary", "aria-live": "polite", "aria-atomic": true });
+
+  /** @type {(frame: Frame, watched: Watched) => void} */
+  show(frame, watched) {
+    const caption = sees(frame.seat, watched)
+      ? frame.caption
+      : (frame.public_caption ?? frame.caption);
+    this.element.replaceChildren(html("p", { class: "caption" }, caption));
+    for (const { kind, seat, text, public_text } of frame.remarks ?? []) {
+      const words = sees(seat, watched) ? text : public_text;
+      if (words)
+        this.element.append(
+          html("p", { class: `remark ${kind}` }, html("b", {}, kind), " ", words),
+        );
+    }
+  }
+}

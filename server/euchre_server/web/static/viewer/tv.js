@@ -1,0 +1,82 @@
+// Plays the arena's latest games one after another, for as long as the page is open.
+import { dressButton, fetchJson, html, iconButton, showNotice } from "./elements.js";
+import { Playback } from "./playback.js";
+import { Commentary, ScoreSheet } from "./sheet.js";
+import { CardTable } from "./table.js";
+
+/** @import { Game } from "./table.js" */
+
+const RETRY_MS = 5000;
+
+/** @type {(root: HTMLElement, game: Game) => Promise<void>} */
+function broadcast(root, game) {
+  return new Promise((finished) => {
+    const table = new CardTable(game);
+    const sheet = new ScoreSheet(game, false);
+    const commentary = new Commentary();
+    const pause = iconButton("play", "Play", () => playback.go(playback.index, !playback.playing));
+    const draw = () => {
+      const { moment, playing } = playback;
+      table.show(moment, undefined);
+      sheet.show(moment);
+      commentary.show(moment.frame, undefined);
+      dressButton(pause, playing ? "pause" : "play", playing ? "Pause" : "Play");
+    };
+    const playback = new Playback(game, draw, finished);
+    const skip = iconButton("later", "Next game", () => {
+      playback.go(playback.index);
+      finished();
+    });
+    const fill = iconButton("screen", "Full screen", () =>
+      document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen(),
+    );
+    const about = html(
+      "section",
+      { class: "about" },
+      html("div", { class: "transport" }, pause, skip, document.fullscreenEnabled && fill),
+      html("p", {}, game.about.join(" · ")),
+      html(
+        "div",
+        { class: "links" },
+        html("a", { href: root.dataset.games + encodeURIComponent(game.id) }, "Open this game"),
+        html("a", { href: "/" }, "Leave TV"),
+      ),
+    );
+    root.replaceChildren(
+      html(
+        "div",
+        { class: "room" },
+        html("div", { class: "stage" }, table.element, commentary.element),
+        html("div", { class: "margin" }, sheet.element, about),
+      ),
+    );
+    playback.go(0, true);
+  });
+}
+
+/** @type {(root: HTMLElement, listing: string) => Promise<never>} */
+export async function runTv(root, listing) {
+  root.classList.add("tv");
+  /** The listed games that have had their turn, from the one shown longest ago. @type {string[]} */
+  let aired = [];
+  for (;;) {
+    let words = "No game has finished yet. The first will be shown here.";
+    try {
+      const { games } = await fetchJson(listing);
+      /** @type {string[]} */
+      const ids = games.map((/** @type {Game} */ game) => game.id);
+      aired = aired.filter((id) => ids.includes(id));
+      const id = ids.find((one) => !aired.includes(one)) ?? aired.shift();
+      if (id) {
+        aired.push(id);
+        const path = `${listing.split("?")[0]}/${encodeURIComponent(id)}/frames`;
+        await broadcast(root, await fetchJson(path));
+        continue;
+      }
+    } catch {
+      words = "The arena is not answering. Trying again…";
+    }
+    showNotice(root, words, html("a", { href: "/" }, "Leave TV"));
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
