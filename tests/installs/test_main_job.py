@@ -8,6 +8,7 @@ import re
 import signal
 import sys
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -23,7 +24,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 def installed(folder, requirement):
     run(sys.executable, "-m", "venv", folder / "env")
     run(folder / "env/bin/pip", "install", requirement, cwd=folder)
-    return [folder / "env/bin/euchre", "serve", "--port", "0"]
+    return [folder / "env/bin/euchre", "serve", "--port", "0", "--web-port", "0"]
 
 
 def from_a_wheel(folder):
@@ -38,7 +39,7 @@ def from_git(folder):
 def from_a_clone(folder):
     run("git", "clone", ROOT, folder / "a clone")
     run("make", "-C", folder / "a clone", "install")
-    return ["make", "-C", folder / "a clone", "serve", "ARGS=--port 0"]
+    return ["make", "-C", folder / "a clone", "serve", "ARGS=--port 0 --web-port 0"]
 
 
 def check_starters(euchre, paste, folder):
@@ -67,6 +68,9 @@ def test_the_printed_commands_work_in_a_second_terminal(install, tmp_path):
                 wait_until(lambda: re.search(rated, paste(ladder)), lambda: f"a rating of {bot}")
                 bot.signal(signal.SIGINT)
                 assert bot.wait() == 0
+            site = re.search(r"http://\S+", arena.out)[0]
+            with build_opener(ProxyHandler({})).open(site) as page:
+                assert b"mybot" in page.read()
             game = paste(replay)
             assert "mybot" in game and "Trick 5" in game
         finally:

@@ -59,7 +59,8 @@ async def serve(
         with store:
             streams = PlayStreams(arena.floor, arena)
             server.add_generic_rpc_handlers([streams.handler()])
-            arena_pb2_grpc.add_ArenaServiceServicer_to_server(ArenaService(arena), server)
+            service = ArenaService(arena)
+            arena_pb2_grpc.add_ArenaServiceServicer_to_server(service, server)
             await _add_health_and_reflection(server)
             await server.start()
             log.info(
@@ -78,6 +79,7 @@ async def serve(
                 await asyncio.wait([site])
                 # The handlers must return first, or stopping would wait out the whole grace.
                 streams.close(grpc.StatusCode.UNAVAILABLE, "the arena is stopping")
+                service.close()
                 await server.stop(_GRACE_SECONDS)
     log.info("arena stopped")
 

@@ -24,6 +24,7 @@ from euchre_server.cli import (
     submit,
     verify,
     versions,
+    watch,
 )
 from euchre_server.cli.output import say, survive_any_encoding, warn
 from euchre_server.errors import UserError
@@ -48,6 +49,7 @@ app.command()(versions.retire)
 app.command()(bot_output.output)
 app.command()(ladder.ladder)
 app.command()(games.games)
+app.command()(watch.watch)
 app.command()(replay.replay)
 app.command()(new.new)
 app.command()(check.check)
