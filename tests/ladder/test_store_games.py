@@ -3,11 +3,12 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import product
 
 import pytest
 
-from euchre_ladder.games import GameSummary, Seat, SeatSummary, StoredGame
+from euchre_ladder.games import GameSummary, Outcome, Seat, SeatSummary, StoredGame
 from euchre_ladder.results import Rating, Result
 from euchre_ladder.store import RulesChanged, Store, StoreError, sqlite_url
 
@@ -172,3 +173,75 @@ def test_a_bot_stands_by_its_latest_rated_version_not_its_best(store):
     assert labels() == ["v1"]
     store.accounts.version(bot, "unrated")
     assert labels() == ["v1"]
+
+
+def test_totals_count_a_game_once_and_a_void_one_never(store):
+    figures = [{"games": 1, "made": n} for n in (1, 2, 3, 4)]
+    first, second = game(1, figures=figures), game(2, figures=figures, winner=1)
+    store.games.write([], [first, first, void(3, figures=figures)])
+    store.games.write([], [first, second, game(4, figures=figures, ladder="pairs")])
+    assert store.totals.games("open") == 2
+    assert store.totals.of_version("open", 2) == {"games": 2, "made": 4}
+    assert store.totals.of_field("open") == {"games": 8, "made": 20}
+    met = [("b", False, 2, 1), ("c", True, 2, 1), ("d", False, 2, 1)]
+    assert store.totals.meetings("open", 1) == met
+
+
+def test_a_batch_that_fails_adds_nothing_to_the_totals(store):
+    with pytest.raises(StoreError):
+        store.games.write([], [game(1), game(2, notes={99: b"no such owner"})])
+    assert (store.totals.games("open"), store.totals.meetings("open", 1)) == (0, [])
+
+
+def test_a_bot_in_two_seats_is_met_once_and_a_forfeit_is_never_a_win(store):
+    seats = (Seat(1, 0, True, 5), Seat(5, 1), Seat(2, 0), Seat(5, 1))
+    store.games.write([], [game(1, seats=seats)])
+    assert store.totals.meetings("open", 1) == [("b", True, 1, 0), ("house:novice", False, 1, 0)]
+    assert store.totals.meetings("open", 2) == [("a", True, 1, 1), ("house:novice", False, 1, 1)]
+    assert store.totals.meetings("open", 5) == [("a", False, 1, 0), ("b", False, 1, 0)]
+
+
+def test_every_mix_of_filters_lists_what_a_plain_search_finds(store):
+    chance = random.Random(1)
+    played = [
+        game(
+            n,
+            ladder=chance.choice(["open", "pairs"]),
+            winner=chance.choice([0, 1, None]),
+            seats=[Seat(chance.randint(1, 5), s % 2, chance.random() < 0.15) for s in range(4)],
+        )
+        for n in range(1, 200)
+    ]
+    store.games.write([], played)
+
+    def matches(each, ladder, bot, outcome, forfeit):
+        outcomes = {
+            "VOID" if each.winner is None else "WON" if won else "LOST"
+            for seat in each.seats
+            if bot in (None, seat.version_id)
+            for won in [seat.side == each.winner and not seat.forfeited]
+        }
+        return (
+            ladder in (None, each.ladder)
+            and (outcomes if outcome is None else outcome.name in outcomes)
+            and forfeit in (None, any(seat.forfeited for seat in each.seats))
+        )
+
+    for mix in product([None, "pairs"], [None, 2], [None, *Outcome], [None, True, False]):
+        filters = dict(zip(["ladder", "bot_id", "outcome", "forfeit"], mix, strict=True))
+        if mix[1] or mix[2] in (None, Outcome.VOID):
+            found = [int(each.id) for each in reversed(played) if matches(each, *mix)]
+            assert listed(store, **filters) == found != []
+            assert listed(store, 3, before=found[0], **filters) == found[1:4]
+
+
+def test_snapshots_thin_out_and_end_with_the_present_rating(store):
+    store.games.write([], [game(n, ended=ENDED + timedelta(hours=n)) for n in range(1, 201)])
+    for n in range(1, 201):
+        store.standings.save("open", [Rating(1, 1000 + n, 900, 1300, n, 0)], through=n)
+    history = store.standings.history("open", 1)
+    assert [point.games for point in history[:10]] == list(range(1, 11))
+    assert len(history) < 75
+    assert history[-1].games == 200
+    for point in history:
+        assert (point.elo, point.at) == (1000 + point.games, ENDED + timedelta(hours=point.games))

@@ -10,9 +10,8 @@ from euchre_engine.actions import PASS
 from euchre_engine.dealt_hand import DealtHand
 from euchre_engine.hand import Hand
 from euchre_engine.rules import HAND_SIZE
+from euchre_engine.scoring import TRICKS_TO_MAKE
 from euchre_server.arbiter.table import Table
-
-_MAJORITY = HAND_SIZE // 2 + 1
 
 
 def figures_of(table: Table) -> list[Counter[str]]:
@@ -58,7 +57,7 @@ def _count_hand(hand: Hand, present: dict[int, Counter[str]]) -> None:
         counts, tricks = present[hand.maker], hand.makers_tricks
         counts["made"] += 1
         counts["alone"] += hand.alone
-        if not _MAJORITY <= tricks < HAND_SIZE:
+        if not TRICKS_TO_MAKE <= tricks < HAND_SIZE:
             outcome = "marches" if tricks == HAND_SIZE else "euchred"
             counts[outcome] += 1
             counts[f"alone {outcome}"] += hand.alone
