@@ -38,7 +38,6 @@ def _of_record(record: GameRecord) -> dict[str, Any]:
         "about": _about(rules, where, time_words(record.ended)),
         "twins": list(record.twins),
         "downloads": ["jsonl", "egn"] if _fits_egn(record) else ["jsonl"],
-        "bank_ms": record.clock.bank_ms,
         **_game(rules, [player.name for player in record.players], hands, played),
         "result": _result(winner, " ".join([*words, result.reason]).strip() or "The game is over."),
     }
@@ -57,7 +56,6 @@ def _of_egn(game: EgnGame) -> dict[str, Any]:
         "about": _about(game.rules, game.title, game.date, game.description),
         "twins": [],
         "downloads": [],
-        "bank_ms": 0,
         **_game(game.rules, names, game.hands, played, game.initial_score),
         "result": _result(game.winner, words),
     }

@@ -170,22 +170,31 @@ class _Table:
         return self.frame(number, "pass" if isinstance(move.action, Pass) else "call", caption)
 
     def _discarded(self, number: str, move: Move) -> Frame:
-        public, held = self.public, self.held[move.seat]
-        caption = hidden = f"{SEATS[move.seat]} picks up {public.upcard} and discards."
-        card = move.action.card if isinstance(move.action, Discard) else None
-        if card is not None:
-            caption = f"{call_words(public, move)}."
-        elif public.rules.discard_upcard and all(
-            later.action is not Play(public.upcard) for later in self.hand.moves
-        ):
-            # It may be the upcard that went.
-            held[held.index(public.upcard)] = None
+        public = self.public
+        hidden = f"{SEATS[move.seat]} picks up {public.upcard} and discards."
+        card: Card | None
+        if isinstance(move.action, Discard):
+            card, caption = move.action.card, f"{call_words(public, move)}."
+        else:
+            card, caption = self._unrecorded_discard(), hidden
         self._give_up(move.seat, card)
         self.discard = _CODES[card]
         self._sort()
         # The public hand does not look at which card it is.
         public.push(Discard(public.upcard))
         return self.frame(number, "discard", caption) | {"public_caption": hidden}
+
+    def _unrecorded_discard(self) -> Card | None:
+        """The one card that it can be. If there are several, none is known to be held any more."""
+        public, held = self.public, self.held[self.public.dealer]
+        kept = {move.action.card for move in self.hand.moves if isinstance(move.action, Play)}
+        if not public.rules.discard_upcard:
+            kept.add(public.upcard)
+        doubtful = [card for card in held if card not in kept]
+        if len(doubtful) == 1:
+            return doubtful[0]
+        held[:] = [card if card in kept else None for card in held]
+        return None
 
     def _played(self, number: str, seat: int, card: Card) -> Frame:
         public = self.public

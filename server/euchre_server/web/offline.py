@@ -13,7 +13,7 @@ from euchre_server.records.frames import frames_of
 
 # Each after those that it imports. They share one scope here, so their names must differ.
 _MODULES = ("elements", "cards", "table", "sheet", "playback", "replay", "tv", "start")
-_IMPORT = re.compile(r"^import .*\n", re.MULTILINE)
+_IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 
 
 def viewer_page(game: GameRecord | EgnGame) -> str:

@@ -25,15 +25,15 @@ const SUITS = {
 };
 
 /** @type {(...rows: number[]) => number[][]} */
-const columns = (...rows) => rows.flatMap((y) => [35, 65].map((x) => [x, y]));
+const columns = (...rows) => rows.flatMap((y) => [33, 67].map((x) => [x, y]));
 /** @type {(...rows: number[]) => number[][]} */
 const middle = (...rows) => rows.map((y) => [50, y]);
 /** @type {Record<string, number[][]>} */
 const PIPS = {
   7: [...columns(28, 70, 112), ...middle(49)],
   8: [...columns(28, 70, 112), ...middle(49, 91)],
-  9: [...columns(28, 56, 84, 112), ...middle(70)],
-  10: [...columns(28, 56, 84, 112), ...middle(42, 98)],
+  9: [...columns(26, 55, 85, 114), ...middle(70)],
+  10: [...columns(26, 55, 85, 114), ...middle(40.5, 99.5)],
 };
 /** @type {Record<string, string>} */
 const RANKS = { A: "ace", K: "king", Q: "queen", J: "jack" };
@@ -164,7 +164,7 @@ function front(code) {
   const corners = doubleHeaded(lettering(rank, 24, 23, colour), pip(suit, 12.5, 37, 0.78));
   if (rank === "A") return [...corners, pip(suit, 50, 70, suit === "s" ? 2.6 : 2)];
   if (rank in HEADS) return [...corners, ...court(rank, suit)];
-  return [...corners, ...PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.95, y > 70 ? 180 : 0))];
+  return [...corners, ...PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.86, y > 70 ? 180 : 0))];
 }
 
 function back() {

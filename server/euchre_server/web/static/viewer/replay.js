@@ -196,7 +196,8 @@ export class Replay {
     history.replaceState(null, "", address);
     this.addressTimer = setTimeout(() => {
       this.addressTimer = 0;
-      if (this.addressDue) this.writeAddress();
+      // A link followed meanwhile wins.
+      if (this.addressDue && location.hash === address) this.writeAddress();
     }, ADDRESS_DELAY);
   }
 

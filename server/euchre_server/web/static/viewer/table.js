@@ -31,7 +31,13 @@ const PLACES = {
 export const sees = (seat, watched) => watched === undefined || watched === seat;
 
 /** @param {number} ms */
-const duration = (ms) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+const duration = (ms) => (ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(1))} s`);
+
+/**
+ * A card's steps from the middle of its hand. The dealer's six fit in the room of five.
+ * @type {(index: number, count: number) => number}
+ */
+const fanned = (index, count) => (index - (count - 1) / 2) * (count > 5 ? 0.8 : 1);
 
 /**
  * A hidden card is known only by its place, so that not even its movement gives it away.
@@ -143,7 +149,7 @@ export class CardTable {
       card.classList.toggle("out", zone === "hand" && Boolean(frame.out?.includes(seat)));
       card.classList.toggle("winning", zone === "trick" && frame.winner === seat);
       card.style.setProperty("--index", String(index));
-      card.style.setProperty("--offset", String(zone === "hand" ? index - (count - 1) / 2 : 0));
+      card.style.setProperty("--offset", String(zone === "hand" ? fanned(index, count) : 0));
     }
   }
 
