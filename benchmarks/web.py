@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.arena import one_table
 from benchmarks.web_data import BOTS, LADDERS, fill, game_id, opened
+from euchre_server.arena.serving import DATABASE_FILE
 from tests.harness import ArenaProcess
 
 _SETTINGS = "".join(f"[ladders.{name}]\nhouse_games = 0\n" for name in ("table", *LADDERS))
@@ -144,7 +145,7 @@ def measure(folder: Path, games: int) -> None:
         if folder.exists() and any(folder.iterdir()):
             raise SystemExit(f"{folder} was not filled with {games:,} games: name an empty folder.")
         began = time.perf_counter()
-        fill(folder / "data" / "arena.sqlite", games)
+        fill(folder / "data" / DATABASE_FILE, games)
         filled.touch()
         print(f"Filled with {games:,} games in {time.perf_counter() - began:.0f} s")
     with ArenaProcess(folder, settings=_SETTINGS) as arena:

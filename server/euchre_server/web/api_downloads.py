@@ -14,7 +14,7 @@ from euchre_ladder.store import Store
 from euchre_server.records.log import log_line
 from euchre_server.web.reports import Row
 
-_GAMES_A_PIECE = 4
+_GAMES_A_PIECE = 2
 
 
 def attachment(name: str) -> dict[str, str]:
