@@ -5,27 +5,31 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-_MOST_STEPS = 4
+_MOST_STEPS = 5
 
 
 @dataclass(frozen=True)
 class Axis:
-    """From one round number to another."""
+    """A little wider than its values, with ticks at round numbers."""
 
-    ticks: range
+    low: float
+    high: float
 
     @classmethod
     def covering(cls, values: Iterable[float]) -> Self:
         ordered = sorted(values) or [0]
-        low, high = ordered[0], ordered[-1]
-        least = max(high - low, _MOST_STEPS) / _MOST_STEPS
+        margin = max((ordered[-1] - ordered[0]) * 0.03, _MOST_STEPS)
+        return cls(ordered[0] - margin, ordered[-1] + margin)
+
+    @property
+    def ticks(self) -> range:
+        least = (self.high - self.low) / _MOST_STEPS
         power = 10 ** math.floor(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-        first = math.floor(low / step) * step
-        return cls(range(first, max(math.ceil(high / step) * step, first + step) + 1, step))
+        return range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step)
 
     def across(self, value: float) -> float:
-        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
 
     def down(self, value: float) -> float:
         return round(100 - self.across(value), 2)
