@@ -122,6 +122,19 @@ def test_a_seats_view_shows_no_card_or_remark_that_it_could_not_see(watch):
     assert set(re.findall(r"thought of (\d)", str(seen))) == {str(seat)}
 
 
+def test_a_finished_trick_slides_away_and_leaves_nothing_behind(watch):
+    record = sample_game(moves=20)
+    trick = next(move for move, frame in by_id(record).items() if frame["kind"] == "trick")
+    page = watch(record, f"#{trick}")
+    page.emulate_media(reduced_motion="no-preference")
+    sliding = page.evaluate("""() => {
+      document.querySelector("[aria-label='Next move']").click();
+      return [...document.querySelectorAll("[data-zone=won]")].map((c) => c.getAnimations().length);
+    }""")
+    assert len(sliding) == len(by_id(record)[trick]["trick"]) and all(sliding)
+    page.wait_for_selector("[data-zone=won]", state="detached", strict=False)
+
+
 def test_a_forfeit_shows_its_fault_and_who_won(watch):
     record = sample_game(moves=12)
     record.faults.add(hand_number=1, move=12, seat=0, reason="out of time", forfeited=True)

@@ -169,11 +169,12 @@ export class CardTable {
     const name = standIn || player.name;
     const timed = frame.bank_ms && sees(seat, this.watched) && !standIn;
     const thought = frame.seat === seat && frame.think_ms ? `${duration(frame.think_ms)} · ` : "";
+    const alone = Boolean(frame.alone?.includes(seat));
     const marks = [
       hand?.dealer === seat && html("span", { class: "mark dealer" }, "Dealer"),
       frame.maker === seat &&
-        html("span", { class: "mark maker" }, suitPicture(frame.trump), "Maker"),
-      Boolean(frame.alone?.includes(seat)) && html("span", { class: "mark maker" }, "Alone"),
+        html("span", { class: "mark maker" }, suitPicture(frame.trump), alone ? "Alone" : "Maker"),
+      frame.maker !== seat && alone && html("span", { class: "mark" }, "Defends alone"),
       Boolean(frame.out?.includes(seat)) && html("span", { class: "mark" }, "Sits out"),
       typeof standIn === "string" &&
         html("span", { class: "mark fault" }, standIn ? "Stand-in" : "Forfeit"),
