@@ -120,7 +120,8 @@ def time_path(visitor: Visitor, path: str, label: str = "") -> float:
 
 
 def time_table(arena: ArenaProcess, visitor: Visitor) -> None:
-    tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(4)]
+    # Three, since a fourth is sometimes left out for the anchor, and then opens a second table.
+    tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(3)]
     visits: dict[str, Callable[[threading.Event], object]] = {
         "nobody browsing": threading.Event.wait,
         "a visitor, a page every 0.5 s": lambda done: visitor.browse(done, 0.5),
