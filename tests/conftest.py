@@ -3,12 +3,16 @@
 import os
 import secrets
 import shutil
+import signal
 
 import filelock
 import pytest
 
 from tests.clients.projects import TOOLCHAINS, built_starter, missing
 from tests.harness import ArenaProcess, wait_until
+
+# A shell's background job ignores Ctrl-C, and so would the bots that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SETTINGS = """
 # No bot runs out of time here, however busy the machine is.
