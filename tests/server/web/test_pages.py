@@ -178,7 +178,9 @@ def test_the_ladder_updates_in_place_and_labels_stay_text(page, arena, new_bot):
     page.locator("button.copy").last.click()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == f"euchre connect mybot --server {arena.address}"
-    page.evaluate("getSelection().selectAllChildren(document.querySelector('#enter h2'))")
+    # Text that is selected holds its own part still, and no other.
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('#summary'))")
+    selected = page.evaluate("getSelection().toString()")
 
     registered = new_bot()
     bot = arena.dial(registered.token, version=HOSTILE)
@@ -188,7 +190,7 @@ def test_the_ladder_updates_in_place_and_labels_stay_text(page, arena, new_bot):
     row = page.locator("#standings tr", has_text=registered.name)
     expect(row).to_contain_text(HOSTILE)
     expect(row.get_by_label("online")).to_be_attached()
-    assert page.evaluate("getSelection().toString()") == "Enter your bot"
+    assert page.evaluate("getSelection().toString()") == selected != ""
     expect(page.locator("button.copy").last).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     bot.play()

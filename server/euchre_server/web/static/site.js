@@ -1,5 +1,4 @@
 // What the pages gain from a script: copy buttons, local times, and parts that stay current.
-"use strict";
 
 const REFRESH_MS = 3000;
 
