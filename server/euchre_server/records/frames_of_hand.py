@@ -9,14 +9,14 @@ from euchre_engine.actions import DefendAlone, Discard, NameTrump, OrderUp, Pass
 from euchre_engine.cards import Card, Suit
 from euchre_engine.hand import Hand, Phase
 from euchre_engine.rules import HAND_SIZE
-from euchre_engine.trump import left_bower, right_bower, strength, suit_of
+from euchre_engine.trump import left_bower, right_bower, suit_of
+from euchre_server.records.holding import as_held
 from euchre_server.records.replayed import Move, ReplayedHand
 from euchre_server.records.table_talk import SEATS, call_words, outcome_words
 from euchre_server.records.visible import visible
 
 Frame = dict[str, Any]
 
-_SUIT_ORDER = (Suit.SPADES, Suit.HEARTS, Suit.CLUBS, Suit.DIAMONDS)
 # None is a card that the record does not show.
 _CODES: dict[Card | None, str] = {card: f"{card.rank}{card.suit.word[0]}" for card in Card}
 _CODES |= {Card.JOKER: "Joker", None: "?"}
@@ -226,13 +226,7 @@ class _Table:
 
 @cache
 def _order(trump: Suit | None) -> list[Card | None]:
-    """As a player holds them: trumps first, then suit by suit, each from the top."""
-
-    def place(card: Card) -> tuple[bool, int, int]:
-        suit = suit_of(card, trump)
-        return suit is not trump, _SUIT_ORDER.index(suit), -strength(card, trump)
-
-    return [*sorted(Card, key=place), None]
+    return [*as_held(Card, trump), None]
 
 
 @cache

@@ -9,11 +9,11 @@ from rich.cells import cell_len, chop_cells
 
 from euchre_arena.v1 import game_pb2
 from euchre_arena.v1.record_pb2 import GameRecord
-from euchre_engine.cards import Card, Suit
 from euchre_engine.dealing import SECRET_BYTES, Dealing
 from euchre_engine.hand import Phase
 from euchre_engine.rules import HAND_SIZE, Rules
-from euchre_engine.trump import left_bower, strength, suit_of
+from euchre_engine.trump import left_bower
+from euchre_server.records.holding import as_held
 from euchre_server.records.replayed import ReplayedHand, recorded_rules, replayed_hands
 from euchre_server.records.table_talk import (
     SEATS,
@@ -29,7 +29,6 @@ from euchre_server.records.visible import visible
 
 WIDTH = 80
 _LABEL = 11
-_SUIT_ORDER = (Suit.SPADES, Suit.HEARTS, Suit.CLUBS, Suit.DIAMONDS)
 _LABELS = {
     Phase.FIRST_ROUND: "Round 1",
     Phase.SECOND_ROUND: "Round 2",
@@ -59,7 +58,7 @@ def hand_lines(hand: ReplayedHand, players: Sequence[game_pb2.Player]) -> Iterat
     yield heading(f"Hand {hand.number}: {SEATS[public.dealer]} deals and turns up {public.upcard}")
     for step in range(1, rules.players + 1):
         seat = (public.dealer + step) % rules.players
-        cards = _sorted(hand.holdings[seat], public.trump)
+        cards = as_held(hand.holdings[seat], public.trump)
         held = " ".join(f"{card:>3}" for card in [*cards, *"?" * (HAND_SIZE - len(cards))])
         yield from row(SEATS[seat], f"{held:<24}{players[seat].name}")
     yield ""
@@ -177,16 +176,6 @@ def _remarks(
             if note.move == move:
                 on = f" ({hand.moves[move].action})" if move < len(hand.moves) else ""
                 yield from row("  Note", f"{SEATS[note.seat]}{on}: {note.text}")
-
-
-def _sorted(cards: Sequence[Card], trump: Suit | None) -> list[Card]:
-    """As a player holds them: trumps first, then suit by suit, each from the top."""
-
-    def place(card: Card) -> tuple[bool, int, int]:
-        suit = suit_of(card, trump)
-        return suit is not trump, _SUIT_ORDER.index(suit), -strength(card, trump)
-
-    return sorted(cards, key=place)
 
 
 def heading(title: str) -> str:

@@ -1,20 +1,17 @@
 """The read-only JSON API, which docs/api.md describes."""
 
-from collections.abc import Callable
-
 import structlog
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from euchre_arena.v1.record_pb2 import GameRecord
-from euchre_ladder.store import StoreError
 from euchre_server.records.egn import NotForEgn, egn_text
 from euchre_server.records.frames import frames_of
 from euchre_server.records.log import json_form, log_line
 from euchre_server.web import reports
 from euchre_server.web.api_downloads import LadderLogs, attachment, standings_csv
-from euchre_server.web.problems import BadRequest, NotFound, Problem
+from euchre_server.web.problems import BadRequest, NotFound
 from euchre_server.web.site import Site, owner_key
 
 _LINES = "application/x-ndjson"
@@ -93,19 +90,4 @@ def routes(site: Site) -> list[BaseRoute]:
         "/games/{id}/frames": frames,
         "{rest:path}": unknown,
     }
-    return [Route(f"/api/v1{path}", _explaining(call)) for path, call in calls.items()]
-
-
-def _explaining(call: Callable[[Request], Response]) -> Callable[[Request], Response]:
-    def answer(request: Request) -> Response:
-        try:
-            return call(request)
-        except Problem as problem:
-            return JSONResponse({"error": str(problem)}, problem.status)
-        except StoreError as error:
-            # The reason names the database's file, so it goes to the log alone.
-            log.error("the API cannot read the database", reason=str(error))
-            sentence = "The arena cannot read its database just now. Try again shortly."
-            return JSONResponse({"error": sentence}, 503, {"Retry-After": "5"})
-
-    return answer
+    return [Route(f"/api/v1{path}", call) for path, call in calls.items()]

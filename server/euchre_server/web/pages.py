@@ -7,6 +7,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from euchre_server.web import invitation, reports, signing_in, wheel
+from euchre_server.web.paging import page_of
 from euchre_server.web.plots import Axis, RatingPlot
 from euchre_server.web.problems import NotFound, Problem
 from euchre_server.web.rendering import render, site_of
@@ -24,6 +25,7 @@ def _ladder(request: Request) -> Response:
         request,
         "ladder.html",
         **report,
+        page=page_of(report["standings"], request, "page"),
         ladders=list(site.ladders),
         axis=Axis.covering(end for row in report["standings"] for end in (row["low"], row["high"])),
         games=reports.games(site, {"ladder": name, "limit": _LATEST})["games"],
@@ -46,6 +48,8 @@ def _bot(request: Request) -> Response:
         "bot.html",
         bot=bot,
         ladder=ladder,
+        opponents=page_of(bot["opponents"], request, "against"),
+        partners=page_of(bot["partners"], request, "with"),
         plot=RatingPlot.of(history) if history else None,
         games=latest["games"],
     )

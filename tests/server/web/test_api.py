@@ -12,14 +12,13 @@ from urllib.parse import quote
 
 import pytest
 import uvicorn
-from starlette.applications import Starlette
 
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.games import Seat, StoredGame
 from euchre_ladder.results import Rating
 from euchre_ladder.store import Store, sqlite_url
 from euchre_server.arena.settings import Settings
-from euchre_server.web import api
+from euchre_server.web.app import create_app
 from euchre_server.web.site import Site
 from tests.server.records.sample_games import sample_game
 
@@ -53,7 +52,7 @@ def arena(tmp_path):
         store.standings.save("open", ratings, through=10)
         settings = Settings()
         site = Site(store, settings.ladders, settings.web, 1, False, {"open": {2}})
-        app = Starlette(routes=api.routes(site))
+        app = create_app(site)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
         with socket.create_server(("127.0.0.1", 0)) as listener:
             address = listener.getsockname()

@@ -5,6 +5,7 @@ const REFRESH_MS = 3000;
 /** @param {ParentNode} root */
 function localiseTimes(root) {
   for (const time of root.querySelectorAll("time")) {
+    /** @type {Intl.DateTimeFormatOptions} */
     const style = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
     time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
   }

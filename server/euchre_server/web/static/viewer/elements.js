@@ -35,13 +35,13 @@ const ICONS = {
   screen: "M4 4h6v2H6v4H4zM14 4h6v6h-2V6h-4zM4 14h2v4h4v2H4zM18 14h2v6h-6v-2h4z",
 };
 
-/** @type {(button: HTMLElement, icon: keyof ICONS, label: string) => void} */
+/** @type {(button: HTMLElement, icon: keyof typeof ICONS, label: string) => void} */
 export function dressButton(button, icon, label) {
   button.title = button.ariaLabel = label;
   button.querySelector("path")?.setAttribute("d", ICONS[icon]);
 }
 
-/** @type {(icon: keyof ICONS, label: string, action: () => void) => HTMLElement} */
+/** @type {(icon: keyof typeof ICONS, label: string, action: () => void) => HTMLElement} */
 export function iconButton(icon, label, action) {
   const picture = svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path"));
   const button = html("button", { type: "button", class: `icon ${icon}` }, picture);

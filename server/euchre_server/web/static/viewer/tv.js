@@ -63,8 +63,9 @@ export async function runTv(root, listing) {
     let words = "No game has finished yet. The first will be shown here.";
     try {
       const { games } = await fetchJson(listing);
-      /** @type {string[]} */
-      const ids = games.map((/** @type {Game} */ game) => game.id);
+      /** @type {{ id: string, ending: string }[]} */
+      const listed = games;
+      const ids = listed.filter((game) => game.ending !== "void").map((game) => game.id);
       aired = aired.filter((id) => ids.includes(id));
       const id = ids.find((one) => !aired.includes(one)) ?? aired.shift();
       if (id) {
