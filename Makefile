@@ -12,7 +12,7 @@ FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
 help:
 	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
 	@echo 'make test       run the tests, or some, as in ARGS=tests/engine'
-	@echo 'make test-slow  run the tests that take minutes: clean installs, and hosting every starter'
+	@echo 'make test-slow  run the long tests: clean installs, hosting every starter, and greedy bots'
 	@echo 'make install    only install, so that $(BIN)/euchre works'
 	@echo 'make lint       check style, types, imports, the protocol and the generated code'
 	@echo 'make lint-clients  the same for TypeScript, Go, Rust and Java, with their toolchains'
@@ -24,6 +24,8 @@ serve: install
 	@exec $(BIN)/euchre serve $(ARGS)
 
 test: install-dev
+	@# The tests start hundreds of processes, which may be set not to save their bytecode.
+	@$(BIN)/python -m compileall -q engine proto clients/python/euchre_sdk ladder server
 	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m 'not slow' $(ARGS)
 
 test-slow: install-dev

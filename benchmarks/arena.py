@@ -31,7 +31,7 @@ def cpu_seconds(pid: int) -> float:
     return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
 
-def one_table(arena: ArenaProcess, tokens: list[str], sdk: bool) -> float:
+def one_table(arena: ArenaProcess, tokens: list[str], sdk: bool, tries: int = 5) -> float:
     """Decisions a second that cross a socket, counting the time between games as well."""
     connected = len(arena.log("bot connected")) + len(tokens)
     script = Path(__file__).with_name("timed_bots.py")
@@ -49,8 +49,10 @@ def one_table(arena: ArenaProcess, tokens: list[str], sdk: bool) -> float:
     asked = sorted(turn for bot in bots for turn in bot.printed()[0]["asked"])
     games = [game for at, game in asked if began <= at < began + _SECONDS]
     if len(list(groupby(games))) > len(set(games)):
+        if tries == 1:
+            raise SystemExit("Two tables keep overlapping. Run this on an idle machine.")
         print("(two tables overlapped, so a round is played again)")
-        return one_table(arena, tokens, sdk)
+        return one_table(arena, tokens, sdk, tries - 1)
     return len(games) / _SECONDS
 
 
@@ -78,6 +80,8 @@ def main() -> None:
             time.sleep(5)
             print(f"Idle, with its worker      {megabytes(pid):.0f} MB")
             print(f"Idle CPU                   {(cpu_seconds(pid) - before) / 5:.1%} of a core")
+            wait_until(lambda: len(family(pid)) == 2, "the worker's exit", every=1)
+            print(f"Idle, once that has left   {megabytes(pid):.0f} MB")
 
             tokens = [arena.register(f"counter{n}").token for n in range(4)]
             compare(arena, tokens, "One table, bare client", sdk=False)

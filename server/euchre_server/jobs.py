@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from typing import Any
 
 # An idle worker is let go, to give back its memory.
-_IDLE_SECONDS = 20.0
+_IDLE_SECONDS = 10.0
 _WINDING_UP_SECONDS = 5.0
 _MOST_REPLY_BYTES = 64 * 1024 * 1024
 

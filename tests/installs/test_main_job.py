@@ -1,6 +1,6 @@
 """Each way to install gives an arena whose printed commands take a bot to a rating and a replay.
 
-These need the package registry and take minutes, so `make test-slow` runs them by themselves.
+These need the package registry and take minutes, so `make test-slow` runs them apart.
 """
 
 import os

@@ -1,5 +1,6 @@
 """The web site's process. `process.run_site` starts it."""
 
+import gc
 import json
 import os
 import sys
@@ -42,8 +43,10 @@ def main() -> None:
         server_header=False,
         limit_concurrency=_MOST_CONNECTIONS,
     )
+    # A full collection would otherwise walk every loaded module, and hold a page up for 50 ms.
+    gc.freeze()
     if sys.platform != "win32":
-        os.nice(5)  # Tables come first.
+        os.nice(10)  # Tables come first.
     uvicorn.Server(config).run([listener])
 
 

@@ -137,6 +137,7 @@ def test_the_copies_of_a_bot_on_pairs_share_nothing_and_find_nothing(tmp_path):
         assert code is StatusCode.FAILED_PRECONDITION and "euchre submit" in sentence
 
 
+@pytest.mark.slow
 def test_a_bot_that_hogs_or_hangs_loses_only_its_own_games_and_its_owner_reads_why(tmp_path):
     limits = "memory_mb = 300\nprocesses = 64\ndisk_mb = 8\noutput_kb_a_minute = 500"
     why = {
