@@ -1,5 +1,6 @@
 """Which hosted versions play next on a ladder, against whom, and for how long."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -21,14 +22,20 @@ class Rota:
         self._games = dict(games)
         self._random = random
         self._busy: set[int] = set()
+        # The number of each version's latest spell.
+        self._served: dict[int, int] = {}
+        self._spells = itertools.count(1)
         self._due: dict[int, float] = {}
         # The length of the pause that a version is serving, or last served, for failing.
         self._pauses: dict[int, float] = {}
 
     def due(self, playing: Sequence[Version], now: float) -> list[Version]:
-        """Those that should play now, the one with the fewest games first."""
+        """Those that should play now, in turn. Of those yet to have one, the fewest games first.
+
+        By games alone, a slow bot would stay behind and take every spell.
+        """
         due = [v for v in playing if v.id not in self._busy and self._due.get(v.id, now) <= now]
-        return sorted(due, key=lambda version: self._games.get(version.id, 0))
+        return sorted(due, key=lambda v: (self._served.get(v.id, 0), self._games.get(v.id, 0)))
 
     def next_due(self, playing: Sequence[Version]) -> float:
         idle = (self._due.get(v.id, -math.inf) for v in playing if v.id not in self._busy)
@@ -58,6 +65,7 @@ class Rota:
 
     def begin(self, version: Version) -> None:
         self._busy.add(version.id)
+        self._served[version.id] = next(self._spells)
 
     def count(self, version_id: int, games: int, *, failed: bool, now: float) -> None:
         """Take in a spell that a version played, whether it was its own or an opponent's."""

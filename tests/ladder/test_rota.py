@@ -47,3 +47,13 @@ def test_a_settled_version_rests_and_a_busy_one_is_not_due():
     assert turns.due([RIVAL], REST_SECONDS) == [] and turns.next_due([RIVAL]) == math.inf
     turns.end(RIVAL)
     assert turns.due([RIVAL], REST_SECONDS) == [RIVAL]
+
+
+def test_a_slow_version_does_not_take_the_turns_of_those_with_more_games():
+    turns, served = rota(), []
+    for _ in range(8):
+        served.append(version := turns.due(PLAYING, 0)[0])
+        turns.begin(version)
+        turns.count(version.id, 1, failed=False, now=0)
+        turns.end(version)
+    assert served == [NEW, SIBLING, OLD, RIVAL] * 2

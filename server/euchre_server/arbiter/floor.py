@@ -50,10 +50,10 @@ class Floor:
         for number, contestant in self._sittings.pop(table).contestants.items():
             contestant.stand_up(table, number, ending(record, number))
 
-    def void_all(self, reason: str) -> None:
-        """End every game that is still being played."""
+    def void_all(self, reason: str, of: Contestant | None = None) -> None:
+        """End every game that is still being played, or every one of a contestant."""
         for table, sitting in self._sittings.items():
-            if table.result is None:
+            if table.result is None and (of is None or of in sitting.contestants.values()):
                 table.void(reason)
                 sitting.over.set()
 

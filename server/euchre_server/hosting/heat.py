@@ -22,7 +22,7 @@ from euchre_server.arena.room import Room, Sitter
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings
 from euchre_server.hosting.sandbox import Sandbox
-from euchre_server.hosting.seat import HostedSeat
+from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
 from euchre_server.hosting.uploads import Uploads
@@ -74,26 +74,24 @@ class _Playing:
         self._stopping = False
 
     async def play(self) -> Outcome:
+        self._loop = asyncio.get_running_loop()
         heat, store = self._heat, self._store
         stable = Stable(Sandbox(heat.hosting, heat.data), Uploads(store, heat.data), heat.hosting)
-        storing = asyncio.create_task(self._scribe.run())
         with on_stop_signals(self._stop):
             async with asyncio.TaskGroup() as tasks:
+                storing = tasks.create_task(self._scribe.run())
                 running = [tasks.create_task(stable.run(seat)) for seat in self._seats]
                 watching = tasks.create_task(self._watch_versions())
                 await self._deal_out()
                 watching.cancel()
                 for seat in self._seats:
                     seat.dismiss()
-                while not all(task.done() for task in running):
-                    if self._stopping:
-                        self._room.floor.void_all("the arena was stopped during the game")
-                    await asyncio.wait(running, timeout=_LOOK_SECONDS)
-        storing.cancel()
+                await asyncio.wait(running)
+                storing.cancel()
         return outcome_of(self._seats, self._room.rules.players // self._room.rules.sides)
 
     async def _deal_out(self) -> None:
-        dealt, until = 0, float("inf")
+        dealt, until = 0, time.monotonic() + longest_start(self._heat.hosting.startup)
         while dealt < self._heat.deals and time.monotonic() < until and not self._stopping:
             if any(seat.dismissed for seat in self._seats):
                 return
@@ -104,7 +102,8 @@ class _Playing:
                 continue
             self._room.deal(self._seatings, by_cut=False)
             dealt += 1
-            until = min(until, time.monotonic() + self._heat.seconds)
+            if dealt == 1:
+                until = time.monotonic() + self._heat.seconds
             await asyncio.sleep(0)
 
     async def _watch_versions(self) -> None:
@@ -125,3 +124,6 @@ class _Playing:
 
     def _stop(self, _: int) -> None:
         self._stopping = True
+        # At once: a service manager signals the sandboxes too, and their end would be a forfeit.
+        void_all, why = self._room.floor.void_all, "the arena was stopped during the game"
+        self._loop.call_soon_threadsafe(void_all, why)

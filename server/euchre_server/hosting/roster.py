@@ -15,7 +15,7 @@ from euchre_ladder.rota import Rota
 from euchre_ladder.store import Store, StoreError
 from euchre_server.arena.ladder import FILLERS, Ladder
 from euchre_server.hosting.heat import Heat
-from euchre_server.hosting.seat import HostedSeat
+from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
 from euchre_server.jobs import Jobs
 
@@ -162,6 +162,7 @@ class Roster:
         seats = [HostedSeat(version, ladder.room, ladder.review) for version in games]
         self._seats.update(seats)
         until = time.monotonic() + _SPELL_SECONDS
+        at_last = until + longest_start(self._stable.settings.startup)
         try:
             async with asyncio.TaskGroup() as tasks:
                 running = [tasks.create_task(self._stable.run(seat)) for seat in seats]
@@ -170,7 +171,9 @@ class Roster:
                     done = all(s.dismissed or s.games >= games[s.version] for s in seats)
                     for seat in seats:
                         enough = done or seat.games >= 2 * games[seat.version]
-                        if enough or (time.monotonic() > until and (seat.games or seat.seats)):
+                        if enough or time.monotonic() > (
+                            until if seat.games or seat.seats else at_last
+                        ):
                             seat.dismiss()
         finally:
             self._seats.difference_update(seats)

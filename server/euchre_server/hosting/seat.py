@@ -21,8 +21,11 @@ from euchre_server.programs.program import Program
 
 _WATCH_SECONDS = 0.05
 _GIVE_UP_SECONDS = 3.0
-# A bot can make itself wait, by lowering its own priority. Past this, a start waits no longer.
-_MOST_STARTS = 10
+
+
+def longest_start(startup: float) -> float:
+    """On the wall clock. A bot can make itself wait for a CPU, by lowering its own priority."""
+    return 10 * startup
 
 
 class HostedSeat(Member):
@@ -111,9 +114,10 @@ class HostedSeat(Member):
             if (connected and not floor.awaiting(self)) or not process.runnable():
                 kept_waiting = 0.0
             floor.credit(self, kept_waiting)
-            away = 0.0 if connected else away + now - then - kept_waiting
-            away_in_all = 0.0 if connected else away_in_all + now - then
-            if away > startup or away_in_all > _MOST_STARTS * startup:
+            # Summed over its life, or a bot could hold its sandbox by coming and going.
+            if not connected:
+                away, away_in_all = away + now - then - kept_waiting, away_in_all + now - then
+            if away > startup or away_in_all > longest_start(startup):
                 return f"did not connect within {startup:g} s"
             then, used = now, using
         return None
@@ -126,6 +130,15 @@ class HostedSeat(Member):
         # Each game is forfeited as its turn comes, so that nobody waits out its clock.
         while self.seats:
             self._room.floor.forfeit(self, why)
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def excuse(self) -> None:
+        """Void its games, as the arena cannot run it."""
+        self.failed = True
+        self.trouble = "The arena could not run it. The fault is the arena's, and cost it no game."
+        self.dismiss()
+        while self.seats:
+            self._room.floor.void_all("the arena could not run a hosted bot", self)
             await asyncio.sleep(_WATCH_SECONDS)
 
     def _note(self, what: str) -> None:

@@ -29,6 +29,9 @@ class Stable:
         """Returns once the seat has been dismissed or has failed, and its games are over."""
         version = seat.version
         try:
+            # The reason is for the organiser, as it may name this machine's files.
+            if problem := await asyncio.to_thread(self.sandbox.problem):
+                raise OSError(problem)
             folder = await asyncio.to_thread(self.uploads.folder, version)
             program = await asyncio.to_thread(
                 self.sandbox.program, folder, version.bot.name, version.label
@@ -37,8 +40,8 @@ class Stable:
         except UserError as error:
             await seat.fail(f"could not be started: {str(error).rstrip('.')}")
         except (StoreError, OSError):
-            log.exception("cannot start a hosted bot", bot=seat.name)
-            await seat.fail("could not be started, through a fault of the arena")
+            log.exception("cannot run a hosted bot", bot=seat.name)
+            await seat.excuse()
 
 
 class Outcome(BaseModel):

@@ -1,0 +1,36 @@
+import asyncio
+from types import SimpleNamespace
+
+from euchre_ladder.store import Store, sqlite_url
+from euchre_sdk.house import NOVICE
+from euchre_server.arbiter.floor import Floor
+from euchre_server.arena.room import Room
+from euchre_server.arena.scribe import Scribe
+from euchre_server.arena.settings import LadderSettings
+from euchre_server.hosting.seat import HostedSeat
+from euchre_server.hosting.settings import HostingSettings
+from euchre_server.hosting.spell import Stable
+
+
+def test_the_arenas_own_trouble_voids_only_that_bots_games_and_names_no_file(tmp_path):
+    async def scenario(store):
+        scribe = Scribe(store, {NOVICE.name: store.accounts.house_version(NOVICE.name, "1")})
+        storing = asyncio.create_task(scribe.run())
+        room = Room("open", LadderSettings(allowance=600), Floor(), scribe, lambda _: None)
+        unlucky, other = seats = [
+            HostedSeat(store.accounts.version(store.accounts.register(name).bot, "1"), room, print)
+            for name in ("unlucky", "other")
+        ]
+        for seat in seats:
+            room.deal([[seat, NOVICE, NOVICE, NOVICE]], by_cut=False)
+        broken = SimpleNamespace(problem=lambda: "Cannot prepare /srv/private")
+        await Stable(broken, None, HostingSettings()).run(unlucky)
+        assert [table.result for table, _ in other.seats.values()] == [None]
+        storing.cancel()
+        return unlucky
+
+    with Store(sqlite_url(tmp_path / "arena.sqlite")) as store:
+        unlucky = asyncio.run(scenario(store))
+        (game,) = store.games.list(limit=10)
+    assert game.winner is None and not any(seat.forfeited for seat in game.seats)
+    assert "arena" in unlucky.trouble and "/srv" not in unlucky.trouble + game.reason
