@@ -159,9 +159,10 @@ def _add_totals(
 
     met, beat = np.zeros((2, VERSIONS, 2, BOTS), int)
     for seat, other in zip(*np.nonzero(1 - np.eye(4)), strict=True):
-        cells = (seated[:, seat], int(seat % 2 == other % 2), seated[:, other] % BOTS)
+        partnered = np.full(len(seated), int(seat % 2 == other % 2))
+        cells = (seated[:, seat], partnered, seated[:, other] % BOTS)
         np.add.at(met, cells, 1)
         np.add.at(beat, cells, won[:, seat].astype(int))
-    version, partners, bot = cells = np.nonzero(met)
-    rows = np.column_stack([version + 1, partners, bot + 1, met[cells], beat[cells]])
+    found = np.nonzero(met)
+    rows = np.column_stack([found[0] + 1, found[1], found[2] + 1, met[found], beat[found]])
     database.executemany(f"INSERT INTO meetings VALUES ({ladder}, ?, ?, ?, ?, ?)", rows.tolist())
