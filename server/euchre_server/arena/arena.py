@@ -24,6 +24,7 @@ from euchre_server.arena.calls import consult
 from euchre_server.arena.ladder import ANCHOR, Ladder
 from euchre_server.arena.member import Member
 from euchre_server.arena.rater import Rater
+from euchre_server.arena.room import STOPPED
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings, Settings
 from euchre_server.hosting.archives import VERSION_PREFIX
@@ -45,7 +46,6 @@ class Arena:
         self._jobs = Jobs()
         self._members: dict[int, Member] = {}
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
-        self._house = list(house.values())
         self._scribe = Scribe(store, house)
         self.ladders: dict[str, Ladder] = {}
         for name, ladder in settings.ladders.items():
@@ -81,7 +81,7 @@ class Arena:
 
     def online(self) -> dict[str, set[int]]:
         """By ladder, the ids of the versions that are connected, hosted or the house's."""
-        always = {version.id for version in (*self._house, *self.roster.playing)}
+        always = {version.id for version in (*self._scribe.house.values(), *self.roster.playing)}
         return {
             name: always | {member.version.id for member in ladder.members}
             for name, ladder in self.ladders.items()
@@ -101,7 +101,7 @@ class Arena:
             await stop.wait()
             for task in seating:
                 task.cancel()
-            self.floor.void_all("the arena was stopped during the game")
+            self.floor.void_all(STOPPED)
             await asyncio.gather(self.roster.close(), *(ladder.room.close() for ladder in ladders))
             for task in keeping:
                 task.cancel()

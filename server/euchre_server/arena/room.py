@@ -22,6 +22,8 @@ from euchre_server.arena.settings import LadderSettings
 
 Sitter = Member | HouseBot
 
+# Why a game is void after a clean stop, whichever process was playing it.
+STOPPED = "the arena was stopped during the game"
 _STORING_SECONDS = 10.0
 
 

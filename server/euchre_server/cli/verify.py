@@ -109,7 +109,9 @@ def _log_games(file: Path, ladders: "dict[str, Rerating]") -> Iterator[dict[str,
             if before and before.id in record.twins and before.commitment != record.commitment:
                 raise BadRecord(f"it was not dealt from the same secret as its twin, {before.id}")
             if record.ladder:
-                ladders.setdefault(record.ladder, Rerating(record.rules)).add(record)
+                if record.ladder not in ladders:
+                    ladders[record.ladder] = Rerating(record.rules)
+                ladders[record.ladder].add(record)
         except BadRecord as error:
             raise _Wrong(entry.where, record.id, error) from None
         before, result = record, record.result

@@ -18,7 +18,7 @@ from euchre_ladder.store import Store, StoreError
 from euchre_sdk.house import HOUSE_BOTS
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arena.logs import configure_logging
-from euchre_server.arena.room import Room, Sitter
+from euchre_server.arena.room import STOPPED, Room, Sitter
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings
 from euchre_server.hosting.sandbox import Sandbox
@@ -125,5 +125,4 @@ class _Playing:
     def _stop(self, _: int) -> None:
         self._stopping = True
         # At once: a service manager signals the sandboxes too, and their end would be a forfeit.
-        void_all, why = self._room.floor.void_all, "the arena was stopped during the game"
-        self._loop.call_soon_threadsafe(void_all, why)
+        self._loop.call_soon_threadsafe(self._room.floor.void_all, STOPPED)
