@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from euchre_server.cli import table_options as table
 from euchre_server.cli.command_line import command_line
 from euchre_server.cli.options import Json
 from euchre_server.cli.output import say, say_json, say_table, warn
@@ -32,36 +33,15 @@ def match(
     games: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many games, rounded up to whole deals.")
     ] = 300,
-    seed: Annotated[
-        str | None,
-        typer.Option(
-            metavar="TEXT", help="The same seed gives the same games. Else a long random one."
-        ),
-    ] = None,
-    rule_set: Annotated[
-        str,
-        typer.Option(
-            "--rules",
-            metavar="NAME",
-            help="standard, classic, tournament, two-handed or three-handed.",
-        ),
-    ] = "standard",
-    changes: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="KEY=VALUE", help="Change a rule, as in target=5. May be repeated."
-        ),
-    ] = None,
+    seed: table.Seed = None,
+    rule_set: table.RuleSet = None,
+    changes: table.Changes = None,
     log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the games here, one a line.")
     ] = None,
-    allowance: Annotated[float, typer.Option(metavar="SECONDS", help="Time for each move.")] = 1,
-    bank: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Time beyond that, for a whole game.")
-    ] = 10,
-    startup: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Time for a bot to start and connect.")
-    ] = 30,
+    allowance: table.Allowance = None,
+    bank: table.Bank = None,
+    startup: table.Startup = table.USUAL_STARTUP,
     as_json: Json = False,
 ) -> None:
     """Play bots against each other on this machine. No arena is needed.
@@ -72,33 +52,22 @@ def match(
     import asyncio
     import logging
 
-    from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
     from euchre_server.arena.logs import configure_logging
-    from euchre_server.match.deals import fresh_seed
     from euchre_server.match.playing import Deal, Match, Terms
     from euchre_server.match.tally import Tally
     from euchre_server.programs.program import prepare
     from euchre_server.programs.signals import on_stop_signals
     from euchre_server.records.log import LogWriter
 
-    rules = _rules(rule_set, changes or [])
+    rules = table.rules_of(rule_set, changes)
     _check_sides(bots, rules)
-    for option, value, least in (
-        ("--allowance", allowance, 0.001),
-        ("--bank", bank, 0),
-        ("--startup", startup, 0.001),
-    ):
-        if not least <= value <= LONGEST_SECONDS:
-            raise UserError(
-                f"{option} must be from {least} to {LONGEST_SECONDS} seconds, not {value:g}."
-            )
-    if seed == "":
-        raise UserError("--seed is empty: give any text, or leave it out for a random one.")
+    clock, seed = table.clock_of(allowance, bank), table.seed_of(seed)
+    startup = table.seconds_of("--startup", startup)
     programs = [prepare(bot, warn) for bot in bots]
     deals = -(-games // rules.sides)
     if (planned := deals * rules.sides) != games:
         warn(f"Playing {planned} games, not {games}, as each deal is played {rules.sides} times.")
-    terms = Terms(rules, Clock(allowance, bank), seed or fresh_seed(), deals, startup)
+    terms = Terms(rules, clock, seed, deals, startup)
     # Only the arbiter's own failures are worth showing here.
     configure_logging(logging.ERROR)
 
@@ -133,23 +102,6 @@ def match(
         raise UserError(playing.failure)
     if signals:
         raise typer.Exit(128 + signals[0])
-
-
-def _rules(name: str, changes: list[str]) -> "Rules":
-    from euchre_engine.rules import Rules
-
-    options: dict[str, object] = {}
-    for change in changes:
-        key, equals, value = (part.strip() for part in change.partition("="))
-        if not equals:
-            raise UserError(f"--set takes KEY=VALUE, as in target=5 or joker=true, not {change!r}.")
-        if value.isdecimal() and len(value) < 10:
-            options[key.replace("-", "_")] = int(value)
-        else:
-            options[key.replace("-", "_")] = {"true": True, "false": False}.get(
-                value.lower(), value
-            )
-    return Rules.named(name, options)
 
 
 def _check_sides(bots: list[str], rules: "Rules") -> None:

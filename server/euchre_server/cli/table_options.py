@@ -1,0 +1,87 @@
+"""The options of every command that sets up tables on this machine: rules, clock and seed."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_engine.rules import Rules
+    from euchre_server.arbiter.clock import Clock
+
+Seed = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TEXT", help="The same seed gives the same deals. Else a long random one."
+    ),
+]
+RuleSet = Annotated[
+    str | None,
+    typer.Option(
+        "--rules",
+        metavar="NAME",
+        help="standard (the default), classic, tournament, two-handed or three-handed.",
+    ),
+]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a rule, as in target=5. May be repeated."
+    ),
+]
+Allowance = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Time for each move. The default is 1.")
+]
+Bank = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Time beyond that, for a whole game. The default is 10."),
+]
+Startup = Annotated[
+    float, typer.Option(metavar="SECONDS", help="Time for a bot to start and connect.")
+]
+USUAL_STARTUP = 30.0
+
+
+def rules_of(name: str | None, changes: list[str] | None) -> "Rules":
+    from euchre_engine.rules import Rules
+
+    options: dict[str, object] = {}
+    for change in changes or ():
+        key, equals, value = (part.strip() for part in change.partition("="))
+        if not equals:
+            raise UserError(f"--set takes KEY=VALUE, as in target=5 or joker=true, not {change!r}.")
+        if value.isdecimal() and len(value) < 10:
+            options[key.replace("-", "_")] = int(value)
+        else:
+            options[key.replace("-", "_")] = {"true": True, "false": False}.get(
+                value.lower(), value
+            )
+    return Rules.named("standard" if name is None else name, options)
+
+
+def clock_of(allowance: float | None, bank: float | None) -> "Clock":
+    from euchre_server.arbiter.clock import Clock
+
+    return Clock(
+        seconds_of("--allowance", Clock.allowance if allowance is None else allowance),
+        seconds_of("--bank", Clock.bank if bank is None else bank, least=0),
+    )
+
+
+def seconds_of(option: str, value: float, least: float = 0.001) -> float:
+    from euchre_server.arbiter.clock import LONGEST_SECONDS
+
+    if not least <= value <= LONGEST_SECONDS:
+        raise UserError(
+            f"{option} must be from {least} to {LONGEST_SECONDS} seconds, not {value:g}."
+        )
+    return value
+
+
+def seed_of(seed: str | None) -> str:
+    from euchre_server.match.deals import fresh_seed
+
+    if seed == "":
+        raise UserError("--seed is empty: give any text, or leave it out for a random one.")
+    return seed or fresh_seed()
