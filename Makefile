@@ -60,7 +60,7 @@ COMPILE = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-vers
 lock: install
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 	$(COMPILE) --output-file requirements.lock
-	$(COMPILE) --output-file requirements-dev.lock --group dev --constraints requirements.lock
+	$(COMPILE) --output-file requirements-dev.lock --group dev --all-extras --constraints requirements.lock
 
 install:
 	@"$(FOUND_PYTHON)" bootstrap.py
