@@ -5,14 +5,18 @@ from operator import add
 from euchre_engine.actions import Action
 from euchre_engine.dealing import Dealing
 from euchre_engine.dealt_hand import DealtHand
-from euchre_engine.scoring import game_winner
+from euchre_engine.scoring import board_winner, game_winner
 from euchre_engine.view import View
 
 
 class Game:
-    """Deals the first hand at once, and each later one as soon as the last is over."""
+    """Deals the first hand at once, and each later one as soon as the last is over.
 
-    def __init__(self, dealing: Dealing) -> None:
+    A `board` ends with its first hand, and may have no winner.
+    """
+
+    def __init__(self, dealing: Dealing, *, board: bool = False) -> None:
+        self.board = board
         self.dealing = dealing
         self.rules = dealing.rules
         self.score = (0,) * self.rules.sides
@@ -36,6 +40,9 @@ class Game:
             return
         public = self.hand.public
         self.score = tuple(map(add, self.score, public.points))
+        if self.board:
+            self.winner = board_winner(self.score)
+            return
         self.winner = game_winner(self.rules, self.score, public.dealer)
         if self.winner is None:
             thrown_in = public.thrown_in + 1 if public.trump is None else 0

@@ -33,3 +33,9 @@ def game_winner(rules: Rules, score: Sequence[int], dealer: int) -> int | None:
         return None
     from_eldest = (rules.side_of(dealer + step) for step in range(1, rules.sides + 1))
     return next(side for side in from_eldest if score[side] == best)
+
+
+def board_winner(points: Sequence[int]) -> int | None:
+    """The side that scored most in a single hand, if only one did."""
+    most = max(points)
+    return points.index(most) if points.count(most) == 1 else None

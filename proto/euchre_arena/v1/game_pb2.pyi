@@ -158,6 +158,10 @@ class _EndingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Ending.ValueTy
     """A side forfeited, and the game stopped there."""
     ENDING_VOID: _Ending.ValueType  # 3
     """The arena could not finish the game. It is not rated."""
+    ENDING_BOARD: _Ending.ValueType  # 4
+    """The game was a board, which a local match ends after its first hand, even a thrown-in one.
+    The side that scored most won.
+    """
 
 class Ending(_Ending, metaclass=_EndingEnumTypeWrapper):
     """The ways in which a game can end."""
@@ -169,6 +173,10 @@ ENDING_FORFEIT: Ending.ValueType  # 2
 """A side forfeited, and the game stopped there."""
 ENDING_VOID: Ending.ValueType  # 3
 """The arena could not finish the game. It is not rated."""
+ENDING_BOARD: Ending.ValueType  # 4
+"""The game was a board, which a local match ends after its first hand, even a thrown-in one.
+The side that scored most won.
+"""
 Global___Ending: _TypeAlias = Ending  # noqa: Y015
 
 @_typing.final
@@ -435,7 +443,7 @@ class Result(_message.Message):
     ending: Global___Ending.ValueType
     """How it ended."""
     winner: _builtins.int
-    """The side that won. Absent if the game is void."""
+    """The side that won. Absent if the game is void, or is a board in which no one side scored most."""
     reason: _builtins.str
     """A sentence on any forfeit, or on why the game is void."""
     @_builtins.property

@@ -36,12 +36,18 @@ class TurnNotOpen(Exception):
 
 class Table:
     def __init__(
-        self, game_id: str, dealing: Dealing, clock: Clock, entrants: Sequence[Entrant]
+        self,
+        game_id: str,
+        dealing: Dealing,
+        clock: Clock,
+        entrants: Sequence[Entrant],
+        *,
+        board: bool = False,
     ) -> None:
-        """Seat the entrants in the order given."""
+        """Seat the entrants in the order given. A `board` is a game of one hand."""
         self.id = game_id
         self.clock = clock
-        self.game = Game(dealing)
+        self.game = Game(dealing, board=board)
         self.seats = [
             Seat(game_id, number, entrant, clock.bank, dealing.seat_seed(number))
             for number, entrant in enumerate(entrants)
@@ -129,7 +135,8 @@ class Table:
             if len(legal) == 1:
                 self._push(legal[0], sent)
             elif not legal:
-                self._end(game_pb2.ENDING_PLAYED_OUT, game.winner, "; ".join(self._forfeits))
+                ending = game_pb2.ENDING_BOARD if game.board else game_pb2.ENDING_PLAYED_OUT
+                self._end(ending, game.winner, "; ".join(self._forfeits))
             else:
                 seat = self.seats[game.to_act]
                 seat.turns += 1

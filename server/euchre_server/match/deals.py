@@ -30,9 +30,18 @@ def mirrored_deal(seed: str, number: int, rotations: int) -> MirroredDeal:
     return MirroredDeal(derived(f"secret {number}"), tuple(ids))
 
 
-def rotations(rules: Rules) -> list[tuple[int, ...]]:
-    """For each game of a deal, the number of the bot in each seat."""
+def rotations(rules: Rules, number: int = 0, *, partnered: bool = False) -> list[tuple[int, ...]]:
+    """For each game of a deal, the number of the bot in each seat.
+
+    The partner, if there is one, is numbered after the bots. It has seats 2 and 3 in even deals,
+    and seats 0 and 1 in odd ones.
+    """
+
+    def bot(seat: int, turned: int) -> int:
+        if partnered and seat // 2 != number % 2:
+            return rules.sides
+        return (rules.side_of(seat) - turned) % rules.sides
+
     return [
-        tuple((rules.side_of(seat) - turned) % rules.sides for seat in range(rules.players))
-        for turned in range(rules.sides)
+        tuple(bot(seat, turned) for seat in range(rules.players)) for turned in range(rules.sides)
     ]

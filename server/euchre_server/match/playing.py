@@ -14,6 +14,7 @@ from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.recording import close_record, open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import Table
+from euchre_server.errors import UserError
 from euchre_server.match.bot_output import BotOutput
 from euchre_server.match.deals import mirrored_deal, rotations
 from euchre_server.match.instance import Instance
@@ -38,13 +39,19 @@ class Terms:
     deals: int
     # Seconds for a process to connect.
     startup: float
+    # Whether each game ends after its first hand.
+    boards: bool = False
+    # The deals' numbers run from this one.
+    first_deal: int = 0
+    # The most cores to use. None is all that this process may.
+    cores: int | None = None
 
 
 class Match:
     """A bot for each side. `finished` gets the deals in order, and `say` the lines for the user.
 
     Each seat of each rotation has a process of its own, so every process has one seat in every
-    deal, and never a second look at its cards.
+    deal, and never a second look at its cards. A `partner` takes one seat of each side.
     """
 
     def __init__(
@@ -54,19 +61,26 @@ class Match:
         finished: Callable[[Deal], None],
         say: Callable[[str], None],
         launcher: Launcher = LOCAL,
+        *,
+        partner: Program | None = None,
     ) -> None:
-        self.programs = _named_apart(programs)
+        if partner and terms.rules.players != 4:
+            raise UserError(
+                f"A partner needs four players, and these rules have {terms.rules.players}."
+            )
+        self._everyone = _named_apart([*programs, partner] if partner else programs)
+        self.programs = self._everyone[: len(programs)]
+        self.partner = self._everyone[-1] if partner else None
         # Why the match could not go on.
         self.failure: str | None = None
         self._terms = terms
         self._finished = finished
         self._say = say
         self._output = BotOutput(say)
-        self._entrants = [Entrant(p.name, p.version, house=p.house) for p in self.programs]
-        self._rotations = rotations(terms.rules)
+        self._entrants = [Entrant(p.name, p.version, house=p.house) for p in self._everyone]
+        self._rotations = rotations(terms.rules, partnered=bool(partner))
         self._changed = asyncio.Event()
         self._arbiter = PrivateArbiter(terms.rules, terms.clock, self._notice, launcher)
-        # By rotation and seat.
         self._instances: dict[tuple[int, int], Instance] = {}
         self._culprit: Instance | None = None
         self._deals: dict[int, asyncio.Task[Deal]] = {}
@@ -82,8 +96,8 @@ class Match:
             with ExitStack() as processes:
                 for rotation, bots in enumerate(self._rotations):
                     for seat, bot in enumerate(bots):
-                        if not self.programs[bot].house:
-                            instance = Instance(self.programs[bot], self._arbiter, self._output)
+                        if not self._everyone[bot].house:
+                            instance = Instance(self._everyone[bot], self._arbiter, self._output)
                             processes.callback(instance.end)
                             self._instances[rotation, seat] = instance
                 watching = asyncio.create_task(self._watch())
@@ -105,7 +119,9 @@ class Match:
                 self._hand_on(self._deals.pop(handed_on).result())
                 handed_on += 1
             elif dealt < min(self._terms.deals, handed_on + _MOST_AHEAD) and self._has_room():
-                self._deals[dealt] = asyncio.create_task(self._play_deal(dealt))
+                self._deals[dealt] = asyncio.create_task(
+                    self._play_deal(self._terms.first_deal + dealt)
+                )
                 self._deals[dealt].add_done_callback(lambda _: self._changed.set())
                 dealt += 1
                 # Lets it take its seats before room is counted again.
@@ -126,11 +142,17 @@ class Match:
         rules, floor = self._terms.rules, self._arbiter.floor
         secret, ids = mirrored_deal(self._terms.seed, number, len(self._rotations))
         games = []
-        for rotation, (id, bots) in enumerate(zip(ids, self._rotations, strict=True)):
+        lineups = rotations(rules, number, partnered=bool(self.partner))
+        across = 2 * (number % 2) if self.partner else 0
+        for rotation, (id, bots) in enumerate(zip(ids, lineups, strict=True)):
             entrants = [self._entrants[bot] for bot in bots]
-            table = Table(id, Dealing(rules, secret), self._terms.clock, entrants)
+            table = Table(
+                id, Dealing(rules, secret), self._terms.clock, entrants, board=self._terms.boards
+            )
             record = open_record(table, twins=[twin for twin in ids if twin != id])
-            seated = {s: i.contestant for (r, s), i in self._instances.items() if r == rotation}
+            seated = {
+                s ^ across: i.contestant for (r, s), i in self._instances.items() if r == rotation
+            }
             games.append((table, record, floor.open(table, seated)))
         for table, record, over in games:
             await over.wait()

@@ -6,7 +6,7 @@ from euchre_arena.v1 import game_pb2
 from euchre_arena.v1.record_pb2 import FaultRecord, GameRecord, HandRecord
 from euchre_engine.dealing import SECRET_BYTES, Deal, Dealing
 from euchre_engine.dealt_hand import DealtHand
-from euchre_engine.scoring import game_winner
+from euchre_engine.scoring import board_winner, game_winner
 from euchre_sdk.messages import card_message, known_action
 from euchre_server.records.replayed import BadRecord, ReplayedHand, recorded_rules, replaying
 
@@ -119,6 +119,10 @@ def _check_result(record: GameRecord, played_out: int | None) -> None:
         raise BadRecord("its result has no score")
     elif result.ending == game_pb2.ENDING_PLAYED_OUT and played_out is not None and not quitters:
         winner = played_out
+    elif result.ending == game_pb2.ENDING_BOARD and not quitters:
+        if [hand.public.over for hand in replaying(record)] != [True]:
+            raise BadRecord("it ends as a board, but is not one whole hand")
+        winner = board_winner(list(result.score))
     elif result.ending == game_pb2.ENDING_FORFEIT and played_out is None and len(quitters) == 1:
         winner = 1 - rules.side_of(quitters[0])
     else:
