@@ -1,13 +1,14 @@
 """The two shapes that a bot can have: a function, or a class with one object a game."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from euchre_engine.actions import Action
 from euchre_sdk.events import GameEnded, GameStarted, HandEnded
 from euchre_sdk.turn import Turn
 
 Decide = Callable[[Turn], Action]
+DecideAll = Callable[[list[Turn]], Iterable[Action]]
 
 
 class Bot(ABC):

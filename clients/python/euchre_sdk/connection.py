@@ -8,14 +8,14 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import NoReturn
+from typing import Any, Literal, NoReturn, overload
 
 import grpc
 
 from euchre_arena.v1.arbiter_pb2 import Hello, PlayRequest, PlayResponse
-from euchre_sdk.bot import Bot, Decide
+from euchre_sdk.bot import Bot, Decide, DecideAll
 from euchre_sdk.channel import DEFAULT_SERVER, AddressError
 from euchre_sdk.session import Session
 from euchre_sdk.stream import Stream
@@ -30,18 +30,46 @@ _PASSING = {
 }
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 3.0
 # Quick answers share a message, but none waits longer than this for the next to be made.
-_LONGEST_BATCH = 0.002
+_LONGEST_BATCH = 0.005
+# A response that has arrived takes up to this long to come out of gRPC.
+_READING_SECONDS = 0.001
+_TABLES = 64
 
 
-def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[str] = ()) -> None:
+@overload
+def run(
+    bot: Decide | type[Bot],
+    *,
+    batch: Literal[False] = False,
+    max_tables: int = _TABLES,
+    rule_sets: Sequence[str] = (),
+) -> None: ...
+@overload
+def run(
+    bot: DecideAll,
+    *,
+    batch: Literal[True],
+    max_tables: int = _TABLES,
+    rule_sets: Sequence[str] = (),
+) -> None: ...
+def run(
+    bot: Callable[..., Any],
+    *,
+    batch: bool = False,
+    max_tables: int = _TABLES,
+    rule_sets: Sequence[str] = (),
+) -> None:
     """Play until Ctrl-C, or until a local match is over.
 
-    `bot` is a function from a Turn to an Action, or a subclass of Bot. It is only ever called from
+    `bot` is a function from a Turn to an Action, or a subclass of Bot. With `batch` it is a
+    function from a list of all the open Turns to a list of Actions. It is only ever called from
     this thread. `rule_sets` names those that it can play; the default is any rules. The arena, the
     token, the ladder and the version come from the EUCHRE_* environment variables.
     """
     if not callable(bot):
         raise TypeError(f"run() takes a function, or a Bot class (not an object), but got {bot!r}")
+    if batch and isinstance(bot, type):
+        raise TypeError("run(batch=True) takes a function, as a Bot object has only one game")
     if _in_event_loop():
         raise RuntimeError(
             "run() blocks, so it cannot be called where an event loop is running, as in a "
@@ -60,7 +88,8 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
         instance=secrets.token_hex(8),
     )
     session = Session(bot, _say)
-    connection = _Connection(os.environ.get("EUCHRE_SERVER") or DEFAULT_SERVER, token, session)
+    server = os.environ.get("EUCHRE_SERVER") or DEFAULT_SERVER
+    connection = _Connection(server, token, session, bot if batch else None)
     with closing(connection), _leaving_on_signals(connection):
         try:
             connection.keep_playing(hello)
@@ -72,7 +101,11 @@ def run(bot: Decide | type[Bot], *, max_tables: int = 16, rule_sets: Sequence[st
 
 
 class _Connection:
-    def __init__(self, server: str, token: str, session: Session) -> None:
+    def __init__(
+        self, server: str, token: str, session: Session, decide_all: DecideAll | None
+    ) -> None:
+        self._decide_all = decide_all
+        self._last_call_seconds = 0.0
         self._server = server
         self._token = token
         self._session = session
@@ -138,6 +171,8 @@ class _Connection:
 
     def _answer(self, response: PlayResponse, stream: Stream) -> PlayRequest | None:
         """Act on the events, and give the decisions that are still to be sent."""
+        if self._decide_all:
+            return self._answer_together(response, stream, self._decide_all)
         decisions = []
         began = time.monotonic()
         for event in response.events:
@@ -147,6 +182,23 @@ class _Connection:
                 stream.send(PlayRequest(decisions=decisions))
                 decisions, began = [], time.monotonic()
         return PlayRequest(decisions=decisions) if decisions else None
+
+    def _answer_together(
+        self, response: PlayResponse, stream: Stream, decide_all: DecideAll
+    ) -> PlayRequest | None:
+        events = list(response.events)
+        # Responses pile up behind a slow call. Looking for them may not take longer than it did.
+        until = time.monotonic() + self._last_call_seconds
+        while time.monotonic() + _READING_SECONDS < until:
+            if (more := stream.arrived(_READING_SECONDS)) is None:
+                break
+            events += more.events
+        began = time.monotonic()
+        decisions = self._session.handle_together(events, decide_all)
+        if not decisions:
+            return None
+        self._last_call_seconds = time.monotonic() - began
+        return PlayRequest(decisions=decisions)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import traceback
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from euchre_arena.v1 import arbiter_pb2, game_pb2
 from euchre_engine.actions import Action
 from euchre_engine.rules import RulesError
 from euchre_sdk import messages
-from euchre_sdk.bot import Bot, Decide
+from euchre_sdk.bot import Bot, Decide, DecideAll
 from euchre_sdk.turn import Turn
 
 _Event = TypeVar("_Event")
@@ -55,6 +55,29 @@ class Session:
                 self._greet(event.welcome)
         return None
 
+    def handle_together(
+        self, events: Iterable[arbiter_pb2.Event], decide_all: DecideAll
+    ) -> list[arbiter_pb2.Decision]:
+        """As `handle` for each event, but with one call for all of the turns."""
+        decisions, asked = [], []
+        for event in events:
+            if not event.HasField("turn"):
+                self.handle(event)
+            elif turn := self._read(event.turn):
+                asked.append((event.turn, turn, turn.legal_actions))
+            else:
+                decisions.append(_first_legal(event.turn))
+        if not asked:
+            return decisions
+        try:
+            actions = _one_each(decide_all([turn for _, turn, _ in asked]), len(asked))
+        except Exception as error:
+            self._show(error)
+            return decisions + [_no_action(message) for message, _, _ in asked]
+        for each, action in zip(asked, actions, strict=True):
+            decisions.append(self._decision(*each, action))
+        return decisions
+
     def _greet(self, welcome: arbiter_pb2.Welcome) -> None:
         if self.welcome:
             self._say("Connected again.")
@@ -87,14 +110,41 @@ class Session:
             self._tell(bot.game_ended, messages.read_game_ended, ended)
 
     def _answer(self, message: arbiter_pb2.Turn) -> arbiter_pb2.Decision:
-        try:
-            turn = messages.read_turn(message)
-        except _TOO_NEW:
-            self._say_rarely("A turn is newer than this SDK, so it takes the first legal action.")
-            return arbiter_pb2.Decision(turn_id=message.id, action=message.legal_actions[0])
+        turn = self._read(message)
+        if turn is None:
+            return _first_legal(message)
         offered = turn.legal_actions
         try:
             action = self._decide(turn)
+        except Exception as error:
+            self._show(error)
+            return _no_action(message)
+        return self._decision(message, turn, offered, action)
+
+    def _read(self, message: arbiter_pb2.Turn) -> Turn | None:
+        try:
+            return messages.read_turn(message)
+        except _TOO_NEW:
+            self._say_rarely("A turn is newer than this SDK, so it takes the first legal action.")
+            return None
+
+    def _decide(self, turn: Turn) -> Action:
+        if not isinstance(self._bot, type):
+            return self._bot(turn)
+        if bot := self._games.get(turn.game_id):
+            return bot.decide(turn)
+        raise RuntimeError(f"{self._bot.__name__}() failed, so this game has no bot")
+
+    def _decision(
+        self, message: arbiter_pb2.Turn, turn: Turn, offered: tuple[Action, ...], action: object
+    ) -> arbiter_pb2.Decision:
+        """`offered` is the turn's legal actions as they were before the bot could change them."""
+        try:
+            if not isinstance(action, Action):
+                raise TypeError(
+                    f"the bot returned {action!r}, which is not an action; "
+                    f"return one of turn.legal_actions, such as {offered[0]!r}"
+                )
             # The offered message goes back as it came, with any fields that are unknown here.
             sent = (
                 message.legal_actions[offered.index(action)]
@@ -103,23 +153,8 @@ class Session:
             )
             return arbiter_pb2.Decision(turn_id=message.id, action=sent, note=self._note(turn))
         except Exception as error:
-            # An answer without an action is a fault. A crash must not pass for a choice.
             self._show(error)
-            return arbiter_pb2.Decision(turn_id=message.id)
-
-    def _decide(self, turn: Turn) -> Action:
-        if not isinstance(self._bot, type):
-            action = self._bot(turn)
-        elif bot := self._games.get(turn.game_id):
-            action = bot.decide(turn)
-        else:
-            raise RuntimeError(f"{self._bot.__name__}() failed, so this game has no bot")
-        if not isinstance(action, Action):
-            raise TypeError(
-                f"the bot returned {action!r}, which is not an action; "
-                f"return one of turn.legal_actions, such as {turn.legal_actions[0]!r}"
-            )
-        return action
+            return _no_action(message)
 
     def _note(self, turn: Turn) -> str:
         if not turn.note or not self.welcome:
@@ -153,6 +188,25 @@ class Session:
         count = self._exceptions[key or text]
         if str(count).rstrip("0") == "1":
             self._say(text if count == 1 else f"{text}\n(That has now happened {count} times.)")
+
+
+def _first_legal(turn: arbiter_pb2.Turn) -> arbiter_pb2.Decision:
+    return arbiter_pb2.Decision(turn_id=turn.id, action=turn.legal_actions[0])
+
+
+def _no_action(turn: arbiter_pb2.Turn) -> arbiter_pb2.Decision:
+    """This is a fault. A crash must not pass for a choice."""
+    return arbiter_pb2.Decision(turn_id=turn.id)
+
+
+def _one_each(returned: object, turns: int) -> list[object]:
+    advice = "with batch=True, return a list with one action for each turn, in order"
+    if not isinstance(returned, Iterable):
+        raise TypeError(f"the bot returned {returned!r}; {advice}")
+    actions = list(returned)
+    if len(actions) != turns:
+        raise ValueError(f"the bot returned a list of {len(actions)}, not {turns}; {advice}")
+    return actions
 
 
 def _describe(fault: arbiter_pb2.Fault) -> str:

@@ -30,6 +30,8 @@ class Stream:
         self._writing = asyncio.Lock()
         self._sent_soon: list[asyncio.Task[None]] = []
         self._step: asyncio.Task[Any] | None = None
+        # A read that `arrived` began. Cancelling it would lose a response.
+        self._reading: asyncio.Task[PlayResponse | None] | None = None
         self._status = grpc.StatusCode.INTERNAL, ""
         self._interruption: BaseException | None = None
 
@@ -63,6 +65,10 @@ class Stream:
         """
         return self._wait(self._exchange(request))
 
+    def arrived(self, seconds: float) -> PlayResponse | None:
+        """The next response, if it can be read in this time. `exchange` tells of the end."""
+        return self._wait(self._arrived(seconds))
+
     def _wait(self, step: Coroutine[None, None, _Value]) -> _Value:
         self._step = task = self._loop.create_task(step)
         try:
@@ -88,14 +94,28 @@ class Stream:
     async def _exchange(self, request: PlayRequest | None) -> PlayResponse | None:
         if request is not None:
             await self._write(request)
-        with suppress(grpc.RpcError, StopAsyncIteration):
-            return await anext(self._responses)
+        reading, self._reading = self._reading, None
+        if (response := await (reading or self._read())) is not None:
+            return response
         await _settle()
         await self._note_status()
         code, details = self._status
         if code is grpc.StatusCode.OK:
             return None
         raise grpc.aio.AioRpcError(code, grpc.aio.Metadata(), grpc.aio.Metadata(), details, None)
+
+    async def _arrived(self, seconds: float) -> PlayResponse | None:
+        reading = self._reading = self._reading or asyncio.create_task(self._read())
+        await asyncio.wait([reading], timeout=seconds)
+        if not reading.done() or reading.result() is None:
+            return None
+        self._reading = None
+        return reading.result()
+
+    async def _read(self) -> PlayResponse | None:
+        with suppress(grpc.RpcError, StopAsyncIteration):
+            return await anext(self._responses)
+        return None
 
     async def _note_status(self) -> None:
         """Keep the arbiter's status, which a failed write replaces with INTERNAL.

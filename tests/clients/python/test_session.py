@@ -113,3 +113,43 @@ def test_randomness_follows_the_turns_seed():
 def test_an_address_in_no_known_form_is_refused_with_the_forms(address):
     with pytest.raises(AddressError, match="host:port, grpcs://host:port or unix:path"):
         open_channel(address)
+
+
+def together(decide_all):
+    session, said = session_of(decide_all)
+    events = [turn(game_id) for game_id in "abc"]
+    for number, event in enumerate(events):
+        event.turn.id = number
+    decisions = session.handle_together([started("a"), *events], decide_all)
+    assert [decision.turn_id for decision in decisions] == [0, 1, 2]
+    return decisions, said
+
+
+def test_a_batch_is_one_call_whose_actions_and_notes_go_to_their_own_turns():
+    def decide_all(turns):
+        turns[1].note = " ".join(each.game_id for each in turns)
+        return (each.legal_actions[place] for place, each in enumerate(turns))
+
+    decisions, said = together(decide_all)
+    assert [decision.action for decision in decisions] == list(turn().turn.legal_actions)
+    assert [decision.note for decision in decisions] == ["", "a b c", ""] and not said
+
+
+@pytest.mark.parametrize(
+    ("decide_all", "answered", "words"),
+    [
+        (lambda turns: 1 / 0, [], "ZeroDivisionError"),
+        (lambda turns: None, [], "returned None; with batch=True, return a list"),
+        (lambda turns: [OrderUp()] * 2, [], "a list of 2, not 3"),
+        (lambda turns: [OrderUp(), 7, OrderUp()], [0, 2], "returned 7, which is not an action"),
+    ],
+)
+def test_a_bad_batch_is_explained_once_and_is_not_passed_off_as_moves(decide_all, answered, words):
+    decisions, said = together(decide_all)
+    assert [each.turn_id for each in decisions if each.HasField("action")] == answered
+    assert len(said) == 1 and words in said[0]
+
+
+def test_events_without_a_turn_make_no_call():
+    session, said = session_of(print)
+    assert session.handle_together([started("a")], lambda turns: 1 / 0) == [] and not said
