@@ -9,7 +9,7 @@ from euchre_server.records.egn import EgnGame, NotForEgn, egn_text
 from euchre_server.records.frames_of_hand import Frame, Seating, hand_frames
 from euchre_server.records.replay_text import time_words
 from euchre_server.records.replayed import ReplayedHand, recorded_rules, replayed_hands
-from euchre_server.records.table_talk import SEATS, listed, seats_of, side_name
+from euchre_server.records.table_talk import BOARD_WORDS, SEATS, listed, seats_of, side_name
 from euchre_server.records.visible import visible
 
 
@@ -28,6 +28,11 @@ def _of_record(record: GameRecord) -> dict[str, Any]:
     void = result.ending == game_pb2.ENDING_VOID
     winner = result.winner if result.HasField("winner") and not void else None
     words = ["The game is void, and is not rated."] if void else []
+    board = result.ending == game_pb2.ENDING_BOARD
+    if board:
+        words.append(
+            BOARD_WORDS if winner is not None else f"{BOARD_WORDS} No one side scored most."
+        )
     if winner is not None:
         how = " by forfeit" if result.ending == game_pb2.ENDING_FORFEIT else ""
         names = [player.stand_in or player.name for player in record.players]
@@ -35,7 +40,7 @@ def _of_record(record: GameRecord) -> dict[str, Any]:
     where = f"Ladder {record.ladder}" if record.ladder else "Local match"
     return {
         "id": record.id,
-        "about": _about(rules, where, time_words(record.ended)),
+        "about": _about(rules, where, time_words(record.ended), board=board),
         "twins": list(record.twins),
         "downloads": ["jsonl", "egn"] if _fits_egn(record) else ["jsonl"],
         **_game(rules, [player.name for player in record.players], hands, played),
@@ -85,8 +90,9 @@ def _game(
     }
 
 
-def _about(rules: Rules, *facts: str) -> list[str]:
-    return [*map(visible, filter(None, facts)), f"Rules: {rules}, first to {rules.target}"]
+def _about(rules: Rules, *facts: str, board: bool = False) -> list[str]:
+    length = "one hand" if board else f"first to {rules.target}"
+    return [*map(visible, filter(None, facts)), f"Rules: {rules}, {length}"]
 
 
 def _result(winner: int | None, words: str) -> Frame:

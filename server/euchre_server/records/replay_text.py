@@ -16,6 +16,7 @@ from euchre_engine.trump import left_bower
 from euchre_server.records.holding import as_held
 from euchre_server.records.replayed import ReplayedHand, recorded_rules, replayed_hands
 from euchre_server.records.table_talk import (
+    BOARD_WORDS,
     SEATS,
     call_words,
     listed,
@@ -105,7 +106,9 @@ def _opening(record: GameRecord, rules: Rules) -> Iterator[str]:
     yield heading("Euchre")
     where = f"on the ladder {record.ladder}" if record.ladder else "in a local match"
     yield from row("Game", ", ".join(filter(None, [record.id, where, time_words(record.ended)])))
-    yield from row("Rules", f"{rules} (first to {rules.target} points)")
+    board = record.result.ending == game_pb2.ENDING_BOARD
+    length = "one hand" if board else f"first to {rules.target} points"
+    yield from row("Rules", f"{rules} ({length})")
     if record.twins:
         twins = listed(record.twins)
         yield from row("Mirrored", f"The same cards, with the sides changed round, are in {twins}.")
@@ -141,6 +144,9 @@ def _result(record: GameRecord, rules: Rules) -> Iterator[str]:
     if result.ending == game_pb2.ENDING_VOID:
         yield from row("Void", f"The game is void, and is not rated. {result.reason}")
     else:
+        if result.ending == game_pb2.ENDING_BOARD:
+            level = "" if result.HasField("winner") else " No one side scored most."
+            yield from row("Board", BOARD_WORDS + level)
         if result.HasField("winner"):
             winners = [record.players[seat] for seat in seats_of(rules, result.winner)]
             names = listed(player.stand_in or player.name for player in winners)

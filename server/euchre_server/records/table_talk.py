@@ -7,6 +7,7 @@ from euchre_engine.hand import Hand, Phase
 from euchre_engine.rules import HAND_SIZE, Rules
 from euchre_server.records.replayed import Move
 
+BOARD_WORDS = "This game is a board, which ends after one hand."
 SEATS = ("North", "East", "South", "West")
 
 

@@ -15,6 +15,7 @@ from euchre_server.records.egn.ruleset import ruleset_of
 from euchre_server.records.egn.shape import FILE_TYPE
 from euchre_server.records.egn.spelling import call_word, card_word
 from euchre_server.records.replayed import ReplayedHand, recorded_rules, replayed_hands
+from euchre_server.records.table_talk import BOARD_WORDS
 
 # The schema's limits.
 MOST_DEALS = 100
@@ -66,6 +67,8 @@ def _description(record: GameRecord, rules: Rules) -> Iterator[str]:
         yield "A turned-up joker proposes spades."
     if record.result.ending == game_pb2.ENDING_VOID:
         yield "The game is void."
+    elif record.result.ending == game_pb2.ENDING_BOARD:
+        yield BOARD_WORDS
     elif record.result.ending == game_pb2.ENDING_FORFEIT:
         yield f"Side {record.result.winner} won by forfeit."
     for seat, player in enumerate(record.players):

@@ -278,6 +278,9 @@ const (
 	Ending_ENDING_FORFEIT Ending = 2
 	// The arena could not finish the game. It is not rated.
 	Ending_ENDING_VOID Ending = 3
+	// The game was a board, which a local match ends after its first hand, even a thrown-in one.
+	// The side that scored most won.
+	Ending_ENDING_BOARD Ending = 4
 )
 
 // Enum value maps for Ending.
@@ -287,12 +290,14 @@ var (
 		1: "ENDING_PLAYED_OUT",
 		2: "ENDING_FORFEIT",
 		3: "ENDING_VOID",
+		4: "ENDING_BOARD",
 	}
 	Ending_value = map[string]int32{
 		"ENDING_UNSPECIFIED": 0,
 		"ENDING_PLAYED_OUT":  1,
 		"ENDING_FORFEIT":     2,
 		"ENDING_VOID":        3,
+		"ENDING_BOARD":       4,
 	}
 )
 
@@ -845,7 +850,7 @@ type Result struct {
 	Ending Ending `protobuf:"varint,1,opt,name=ending,proto3,enum=euchre_arena.v1.Ending" json:"ending,omitempty"`
 	// The score when it ended, by side.
 	Score []uint32 `protobuf:"varint,2,rep,packed,name=score,proto3" json:"score,omitempty"`
-	// The side that won. Absent if the game is void.
+	// The side that won. Absent if the game is void, or is a board in which no one side scored most.
 	Winner *uint32 `protobuf:"varint,3,opt,name=winner,proto3,oneof" json:"winner,omitempty"`
 	// A sentence on any forfeit, or on why the game is void.
 	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -986,12 +991,13 @@ const file_euchre_arena_v1_game_proto_rawDesc = "" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19FAULT_KIND_ILLEGAL_ACTION\x10\x01\x12\x1a\n" +
 	"\x16FAULT_KIND_OUT_OF_TIME\x10\x02\x12\x16\n" +
-	"\x12FAULT_KIND_STOPPED\x10\x03*\\\n" +
+	"\x12FAULT_KIND_STOPPED\x10\x03*n\n" +
 	"\x06Ending\x12\x16\n" +
 	"\x12ENDING_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ENDING_PLAYED_OUT\x10\x01\x12\x12\n" +
 	"\x0eENDING_FORFEIT\x10\x02\x12\x0f\n" +
-	"\vENDING_VOID\x10\x03B\x02P\x01b\x06proto3"
+	"\vENDING_VOID\x10\x03\x12\x10\n" +
+	"\fENDING_BOARD\x10\x04B\x02P\x01b\x06proto3"
 
 var (
 	file_euchre_arena_v1_game_proto_rawDescOnce sync.Once
