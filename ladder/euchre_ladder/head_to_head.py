@@ -10,12 +10,24 @@ _UNKNOWN_ELO = 2000.0
 # About the variance of one deal swept by either bot. Counting it in keeps the interval open when
 # every deal so far has gone the same way.
 _UNSEEN_VARIANCE = 0.5
+# The same for points: the square of a deal's lead, for each hand in it, when a euchre is at stake.
+_UNSEEN_SQUARED_LEAD = 2.0
+# The slope of the log-odds against a normal deviate. It is 1.60 for two sides and 1.55 for three.
+_LOG_ODDS_PER_DEVIATE = 1.6
 
 
 class Estimate(NamedTuple):
     """An Elo difference and its 95% interval."""
 
     elo: float
+    low: float
+    high: float
+
+
+class Lead(NamedTuple):
+    """Points a hand more than the other side, and the 95% interval."""
+
+    points: float
     low: float
     high: float
 
@@ -52,3 +64,52 @@ def estimate(samples: Mapping[tuple[int, int], int], sides: int) -> Estimate:
     information = games / inflation * share * (1 - share)
     margin = 400 / math.log(10) * 2 * math.asinh(_Z95 / (2 * math.sqrt(information)))
     return Estimate(elo, elo - margin, elo + margin)
+
+
+def win_rate(elo: float, sides: int) -> float:
+    """The share of games won by a side that is so much stronger than each of the others."""
+    return 1 / (1 + (sides - 1) * math.pow(10, -elo / 400))
+
+
+class LeadSums:
+    """Estimates a lead in points a hand, counting each deal as one sample."""
+
+    def __init__(self, most: float) -> None:
+        """No hand gives a lead of more than `most`."""
+        self.hands = 0
+        self._most = most
+        self._deals = 0
+        self._lead = self._lead_squared = self._lead_by_hands = self._hands_squared = 0.0
+
+    def add(self, lead: float, hands: int) -> None:
+        """Count a deal: the lead over all its games, and the hands in them."""
+        self.hands += hands
+        self._deals += 1
+        self._lead += lead
+        self._lead_squared += lead * lead
+        self._lead_by_hands += lead * hands
+        self._hands_squared += hands * hands
+
+    def estimate(self) -> Lead:
+        if not self.hands:
+            return Lead(0.0, -self._most, self._most)
+        mean = self._lead / self.hands
+        if self._deals == 1:
+            return Lead(mean, -self._most, self._most)
+        # A ratio's variance, as longer deals have more hands in which to lead.
+        seen = self._lead_squared - 2 * mean * self._lead_by_hands + mean**2 * self._hands_squared
+        unseen = _UNSEEN_SQUARED_LEAD * self.hands / self._deals
+        freedom = self._deals - 1
+        # Student's t, to the first order.
+        deviates = _Z95 + (_Z95**3 + _Z95) / (4 * freedom)
+        margin = deviates * math.sqrt(seen * self._deals / freedom + unseen) / self.hands
+        return Lead(mean, max(mean - margin, -self._most), min(mean + margin, self._most))
+
+
+def elo_per_point(target: int, scored: float, variance: float) -> float:
+    """What a lead of one point a hand should be worth in whole games, if nobody minds the score.
+
+    A side scores `scored` a hand, so a game lasts about `target / scored` hands. Over those the
+    lead adds up to something near normal, with `variance` for each.
+    """
+    return 400 / math.log(10) * _LOG_ODDS_PER_DEVIATE * math.sqrt(target / scored / variance)

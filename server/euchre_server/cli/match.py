@@ -1,24 +1,25 @@
 """`euchre match`: plays bots against each other on this machine, and says which is stronger."""
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from euchre_server.cli import table_options as table
-from euchre_server.cli.command_line import command_line
-from euchre_server.cli.options import Json
-from euchre_server.cli.output import say, say_json, say_table, warn
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say_json, warn
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
     from euchre_engine.rules import Rules
-    from euchre_server.match.playing import Match, Terms
-    from euchre_server.match.tally import Tally
+
+# 1 and 2 are errors, in every command.
+_STATUSES = {"better": 0, "not_better": 3, "undecided": 4}
+_USUAL_GAMES = 300
+_USUAL_SPRT_GAMES = 20_000
+_BOARDS_PER_GAME = 10
 
 
 def match(
@@ -31,10 +32,44 @@ def match(
         ),
     ],
     games: Annotated[
-        int, typer.Option(metavar="N", min=1, help="How many games, rounded up to whole deals.")
-    ] = 300,
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            help=f"How many games or boards, rounded up to whole deals: {_USUAL_GAMES}, or with "
+            f"--sprt at most {_USUAL_SPRT_GAMES}, and {_BOARDS_PER_GAME} times as many boards.",
+        ),
+    ] = None,
+    boards: Annotated[
+        bool, typer.Option("--boards", help="Play single hands, which tell bots apart sooner.")
+    ] = False,
+    sprt: Annotated[
+        bool,
+        typer.Option(
+            "--sprt",
+            help="Stop once it is known whether the first bot is better. The exit status is 0 if "
+            "so, 3 if not, and 4 if the games ran out.",
+        ),
+    ] = False,
+    bounds: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="LOW HIGH",
+            help="The gains that --sprt should fail and pass: 0 and 20 Elo, or with --boards "
+            "0 and 0.03 points a hand.",
+        ),
+    ] = None,
+    partner: Annotated[
+        str | None,
+        typer.Option(metavar="BOT", help="Each bot partners this one, not a copy of itself."),
+    ] = None,
     seed: table.Seed = None,
     rule_set: table.RuleSet = None,
+    ladder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Copy the rules and clock of this ladder at --server."),
+    ] = None,
+    server: Server = DEFAULT_SERVER,
     changes: table.Changes = None,
     log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the games here, one a line.")
@@ -42,6 +77,10 @@ def match(
     allowance: table.Allowance = None,
     bank: table.Bank = None,
     startup: table.Startup = table.USUAL_STARTUP,
+    cores: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Use at most this many cores. The default is all."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Play bots against each other on this machine. No arena is needed.
@@ -53,55 +92,82 @@ def match(
     import logging
 
     from euchre_server.arena.logs import configure_logging
+    from euchre_server.cli.match_report import MatchReport
     from euchre_server.match.playing import Deal, Match, Terms
+    from euchre_server.match.stopping import Stopping
     from euchre_server.match.tally import Tally
     from euchre_server.programs.program import prepare
     from euchre_server.programs.signals import on_stop_signals
     from euchre_server.records.log import LogWriter
 
-    rules = table.rules_of(rule_set, changes)
+    if bounds and not sprt:
+        raise UserError("--bounds belongs to the sequential test: add --sprt.")
+    if ladder is not None and rule_set is not None:
+        raise UserError("Choose either --ladder or --rules. --set changes a rule of either.")
+    its_rules, its_clock = (None, None) if ladder is None else table.ladder_terms(server, ladder)
+    rules = table.rules_of(rule_set, changes, its_rules)
     _check_sides(bots, rules)
-    clock, seed = table.clock_of(allowance, bank), table.seed_of(seed)
+    clock, seed = table.clock_of(allowance, bank, its_clock), table.seed_of(seed)
     startup = table.seconds_of("--startup", startup)
     programs = [prepare(bot, warn) for bot in bots]
-    deals = -(-games // rules.sides)
-    if (planned := deals * rules.sides) != games:
-        warn(f"Playing {planned} games, not {games}, as each deal is played {rules.sides} times.")
-    terms = Terms(rules, clock, seed, deals, startup)
+    shared = None if partner is None else prepare(partner, warn)
+    usual = (_USUAL_SPRT_GAMES if sprt else _USUAL_GAMES) * (_BOARDS_PER_GAME if boards else 1)
+    deals = -(-(games or usual) // rules.sides)
+    terms = Terms(rules, clock, seed, deals, startup, boards=boards, cores=cores)
     # Only the arbiter's own failures are worth showing here.
     configure_logging(logging.ERROR)
 
     def finished(deal: Deal) -> None:
+        # How many more were under way at the verdict is chance, so they are left out.
+        if report.decided:
+            return
         if writer:
             for record in deal:
                 writer.write(record)
-        tally.add(deal)
-        show_progress(tally)
+        outcome = tally.add(deal)
+        report.swings.add(deal, outcome)
+        if stopping:
+            stopping.add(outcome)
+        if report.decided:
+            playing.stop()
+        show_progress()
 
     def stop(number: int) -> None:
         signals.append(number)
         playing.stop()
 
     signals: list[int] = []
-    playing = Match(programs, terms, finished, warn)
-    tally = Tally([program.name for program in playing.programs])
+    playing = Match(programs, terms, finished, warn, partner=shared)
+    tally = Tally([p.name for p in playing.programs], boards=boards, partnered=bool(shared))
+    stopping = Stopping(tally, bounds) if sprt else None
+    report = MatchReport(playing.programs, playing.partner, terms, tally, stopping)
+    if games and report.planned != games:
+        warn(
+            f"Playing {report.planned} {report.unit}, not {games}, "
+            f"as each deal is played {rules.sides} times."
+        )
     began = time.monotonic()
     with ExitStack() as stack:
         stack.enter_context(on_stop_signals(stop))
         writer = stack.enter_context(LogWriter(log)) if log else None
-        show_progress = stack.enter_context(_progress(planned))
+        show_progress = stack.enter_context(report.progress())
         asyncio.run(playing.play())
-    seconds = time.monotonic() - began
+    report.seconds = time.monotonic() - began
 
     if tally.games or not playing.failure:
+        report.keep_swings(log)
         if as_json:
-            say_json(_document(playing, terms, tally, seconds))
+            say_json(report.document())
         else:
-            _report(playing, terms, tally, seconds, log)
-    if playing.failure:
+            report.say(log)
+    if playing.failure and not report.decided:
         raise UserError(playing.failure)
+    if playing.failure:
+        warn(f"After the verdict: {playing.failure}")
     if signals:
         raise typer.Exit(128 + signals[0])
+    if sprt:
+        raise typer.Exit(_STATUSES[report.verdict])
 
 
 def _check_sides(bots: list[str], rules: "Rules") -> None:
@@ -114,78 +180,3 @@ def _check_sides(bots: list[str], rules: "Rules") -> None:
     else:
         advice = "Put a command in quotes."
     raise UserError(f"The rules ({rules}) need {rules.sides} bots, not {len(bots)}. {advice}")
-
-
-@contextmanager
-def _progress(planned: int) -> Iterator[Callable[["Tally"], None]]:
-    """A bar with the running estimate, if standard error is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(
-        progress.BarColumn(bar_width=24),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("{task.description}", markup=False),
-        console=Console(stderr=True, soft_wrap=True),
-        transient=True,
-        redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task("starting the bots", total=planned)
-        yield lambda tally: bar.update(task, completed=tally.games, description=_elo(tally))
-
-
-def _elo(tally: "Tally") -> str:
-    elo, low, high = (f"{round(value):+d}" if round(value) else "0" for value in tally.estimate())
-    return f"{elo} Elo (95% interval {low} to {high})"
-
-
-def _document(playing: "Match", terms: "Terms", tally: "Tally", seconds: float) -> object:
-    return {
-        "names": [program.name for program in playing.programs],
-        "versions": [program.version for program in playing.programs],
-        "rules": str(terms.rules),
-        "seed": terms.seed,
-        "games": tally.games,
-        "complete": tally.games == terms.deals * terms.rules.sides,
-        "wins": tally.wins,
-        "faults": tally.faults,
-        "forfeits": tally.forfeits,
-        **tally.estimate()._asdict(),
-        "seconds": round(seconds, 3),
-    }
-
-
-def _report(
-    playing: "Match", terms: "Terms", tally: "Tally", seconds: float, log: Path | None
-) -> None:
-    planned = terms.deals * terms.rules.sides
-    if not tally.games:
-        say("Stopped before any deal was finished.")
-        return
-    played = f"{planned}" if tally.games == planned else f"Stopped after {tally.games} of {planned}"
-    say(f"{played} games in {seconds:.1f} s, on mirrored deals (rules: {terms.rules})", "")
-    counts = zip(playing.programs, tally.wins, tally.faults, tally.forfeits, strict=True)
-    headings = ["Bot", "Version", "Wins", "Share", "Faults", "Forfeits"]
-    say_table(
-        headings,
-        (
-            [p.name, p.version, wins, f"{wins / tally.games:.1%}", *rest]
-            for p, wins, *rest in counts
-        ),
-        right=headings[2:],
-    )
-    first, *others = (program.name for program in playing.programs)
-    rest = " and ".join(others)
-    _, low, high = tally.estimate()
-    if low > 0 or high < 0:
-        verdict = f"{first} is {'stronger' if low > 0 else 'weaker'}."
-    else:
-        verdict = "These games do not tell them apart."
-    say("", f"{first} over {rest}: {_elo(tally)}. {verdict}", f"Seed: {terms.seed}")
-    if log:
-        say(f"Read a game with: {command_line('replay', log.absolute(), '--game', '1')}")

@@ -43,10 +43,13 @@ Startup = Annotated[
 USUAL_STARTUP = 30.0
 
 
-def rules_of(name: str | None, changes: list[str] | None) -> "Rules":
+def rules_of(name: str | None, changes: list[str] | None, base: "Rules | None" = None) -> "Rules":
+    """The named rule set, or else `base`, with the changes made."""
+    from dataclasses import asdict
+
     from euchre_engine.rules import Rules
 
-    options: dict[str, object] = {}
+    options: dict[str, object] = asdict(base) if base and name is None else {}
     for change in changes or ():
         key, equals, value = (part.strip() for part in change.partition("="))
         if not equals:
@@ -60,13 +63,30 @@ def rules_of(name: str | None, changes: list[str] | None) -> "Rules":
     return Rules.named("standard" if name is None else name, options)
 
 
-def clock_of(allowance: float | None, bank: float | None) -> "Clock":
+def clock_of(allowance: float | None, bank: float | None, base: "Clock | None" = None) -> "Clock":
     from euchre_server.arbiter.clock import Clock
 
+    base = base or Clock()
     return Clock(
-        seconds_of("--allowance", Clock.allowance if allowance is None else allowance),
-        seconds_of("--bank", Clock.bank if bank is None else bank, least=0),
+        seconds_of("--allowance", base.allowance if allowance is None else allowance),
+        seconds_of("--bank", base.bank if bank is None else bank, least=0),
     )
+
+
+def ladder_terms(server: str, name: str) -> "tuple[Rules, Clock]":
+    """Asks an arena for the rules and clock of one of its ladders."""
+    from euchre_sdk.messages import read_rules
+    from euchre_server.arbiter.clock import Clock
+    from euchre_server.cli.arena_client import ArenaClient
+
+    with ArenaClient(server) as arena:
+        ladders = {ladder.name: ladder for ladder in arena.ladders()}
+    if name not in ladders:
+        raise UserError(
+            f"The arena at {server} has no ladder {name!r}. Choose from {', '.join(ladders)}."
+        )
+    clock = ladders[name].clock
+    return read_rules(ladders[name].rules), Clock(clock.allowance_ms / 1000, clock.bank_ms / 1000)
 
 
 def seconds_of(option: str, value: float, least: float = 0.001) -> float:

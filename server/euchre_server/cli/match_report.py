@@ -1,0 +1,275 @@
+"""What `euchre match` says of a match: as it runs, at the end, and as JSON."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from euchre_ladder.sequential import DECISIVE, ERROR_RATE, Verdict
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.output import say, say_table, warn
+from euchre_server.errors import UserError
+from euchre_server.match.playing import Terms
+from euchre_server.match.points import SOURCES, lead_of_first
+from euchre_server.match.stopping import Stopping
+from euchre_server.match.swings import Swing, Swings
+from euchre_server.match.tally import Tally
+from euchre_server.programs.program import Program
+
+_SOURCE_WORDS = {"alone": "Going alone", "forfeits": "Forfeited boards"}
+_REDRAW_SECONDS = 0.1
+
+
+@dataclass
+class MatchReport:
+    programs: Sequence[Program]
+    partner: Program | None
+    terms: Terms
+    tally: Tally
+    stopping: Stopping | None
+    swings: Swings = field(default_factory=Swings)
+    seconds: float = 0.0
+    # The log that holds the swings' games.
+    swings_log: Path | None = None
+
+    @property
+    def planned(self) -> int:
+        return self.terms.deals * self.terms.rules.sides
+
+    @property
+    def unit(self) -> str:
+        return "boards" if self.terms.boards else "games"
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.stopping.test.verdict if self.stopping else Verdict.UNDECIDED
+
+    @property
+    def decided(self) -> bool:
+        return self.verdict is not Verdict.UNDECIDED
+
+    @contextmanager
+    def progress(self) -> Iterator[Callable[[], None]]:
+        """A bar with the running estimate, if standard error is a terminal."""
+        if not sys.stderr.isatty():
+            yield lambda: None
+            return
+
+        from rich import progress
+        from rich.console import Console
+
+        with progress.Progress(
+            progress.BarColumn(bar_width=12),
+            progress.TimeElapsedColumn() if self.stopping else progress.TimeRemainingColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True, soft_wrap=True),
+            transient=True,
+            redirect_stdout=False,
+        ) as bar:
+            task = bar.add_task("starting the bots", total=self.planned)
+            due = 0.0
+
+            def show() -> None:
+                nonlocal due
+                if time.monotonic() < due:
+                    return
+                due = time.monotonic() + _REDRAW_SECONDS
+                games = self.tally.games
+                found = self._lead(brief=True) if self.terms.boards else self._elo(brief=True)
+                done, words = float(games), f"{games}/{self.planned}  {found}"
+                if self.stopping:
+                    # The bar fills as the test nears either verdict, or the last game.
+                    llr = self.stopping.test.llr
+                    done = max(games, self.planned * abs(llr) / DECISIVE)
+                    words = f"{games}  {found}  LLR {llr:+.1f}/{DECISIVE:.1f}"
+                bar.update(task, completed=done, description=words)
+
+            yield show
+
+    def keep_swings(self, log: Path | None) -> None:
+        """See that the swings can be replayed, from the match's log or from one of their own."""
+        if log and log.is_file():
+            self.swings_log = log.absolute()
+        elif self.swings.widest:
+            try:
+                self.swings_log = self.swings.save()
+            except UserError as error:
+                warn(f"{error} To replay a game, use --log.")
+
+    def document(self) -> object:
+        tally, points = self.tally, self.tally.points
+        partner = self.partner and {
+            "name": self.partner.name,
+            "version": self.partner.version,
+            "faults": tally.partner_faults,
+            "forfeits": tally.partner_forfeits,
+        }
+        sprt = self.stopping and {
+            "verdict": self.verdict,
+            "bounds": self.stopping.bounds,
+            "llr": self.stopping.test.llr,
+            "threshold": DECISIVE,
+        }
+        return {
+            "names": [program.name for program in self.programs],
+            "versions": [program.version for program in self.programs],
+            "partner": partner,
+            "rules": str(self.terms.rules),
+            "allowance": self.terms.clock.allowance,
+            "bank": self.terms.clock.bank,
+            "seed": self.terms.seed,
+            "boards": self.terms.boards,
+            "games": tally.games,
+            "complete": self.decided or tally.games == self.planned,
+            "wins": tally.wins,
+            "faults": tally.faults,
+            "forfeits": tally.forfeits,
+            **tally.estimate()._asdict(),
+            "hands": points.lead.hands,
+            "lead": points.lead.estimate()._asdict(),
+            "points": {source: [each[source] for each in points.scored] for source in SOURCES},
+            "calls": points.calls,
+            "loners": points.loners,
+            "euchred": points.euchred,
+            "sprt": sprt,
+            "swings": [self._swing_document(swing) for swing in self.swings.widest],
+            "seconds": round(self.seconds, 3),
+        }
+
+    def say(self, log: Path | None) -> None:
+        if not self.tally.games:
+            say("Stopped before any deal was finished.")
+            return
+        self._say_bots()
+        self._say_points()
+        self._say_swings()
+        say("", f"Seed: {self.terms.seed}")
+        if log:
+            say(f"Read a game with: {command_line('replay', log.absolute(), '--game', '1')}")
+        self._say_conclusion()
+
+    def _say_bots(self) -> None:
+        tally = self.tally
+        played = f"{tally.games}"
+        if not self.decided and tally.games != self.planned:
+            played = f"Stopped after {tally.games} of {self.planned}"
+        beside = f", beside {self.partner.name}" if self.partner else ""
+        say(
+            f"{played} {self.unit} in {self.seconds:.1f} s, on mirrored deals{beside} "
+            f"(rules: {self.terms.rules})",
+            "",
+        )
+        counts = zip(self.programs, tally.wins, tally.faults, tally.forfeits, strict=True)
+        rows: list[list[object]] = [
+            [p.name, p.version, wins, f"{wins / tally.games:.1%}", *rest]
+            for p, wins, *rest in counts
+        ]
+        if self.partner:
+            faults = [tally.partner_faults, tally.partner_forfeits]
+            rows.append([f"{self.partner.name} (partner)", self.partner.version, "", "", *faults])
+        headings = ["Bot", "Version", "Wins", "Share", "Faults", "Forfeits"]
+        say_table(headings, rows, right=headings[2:])
+
+    def _say_points(self) -> None:
+        points = self.tally.points
+        scored = {
+            _SOURCE_WORDS.get(source, source.capitalize()): points.a_hand(source)
+            for source in SOURCES
+            if any(points.a_hand(source))
+            or source in ("making", "defending")
+            or (source == "alone" and self.terms.rules.partnerships)
+        }
+        scored["In all"] = [sum(column) for column in zip(*scored.values(), strict=True)]
+        rows = [
+            [words, *(f"{value:.3f}" for value in values), _signed(lead_of_first(values), 3)]
+            for words, values in scored.items()
+        ]
+        rates = {
+            "Hands called": (points.calls, [points.lead.hands] * len(points.calls)),
+            "Calls alone": (points.loners, points.calls),
+            "Calls euchred": (points.euchred, points.calls),
+        }
+        for words, (counts, totals) in rates.items():
+            shares = (f"{n / of:.1%}" if of else "-" for n, of in zip(counts, totals, strict=True))
+            rows.append([words, *shares, ""])
+        headings = ["Points a hand", *(program.name for program in self.programs), "Lead"]
+        say()
+        say_table(headings, rows, right=headings[1:])
+
+    def _say_swings(self) -> None:
+        if self.swings.widest:
+            say("", f"The widest swings, in points for {self.programs[0].name}:")
+        for swing in self.swings.widest:
+            parting = "" if self.terms.boards else f", from hand {swing.first_difference} on"
+            say(f"  Deal {swing.deal}: {swing.points:+g}{parting}")
+            for game, lead in zip(swing.games, swing.outcome.leads, strict=True):
+                say(f"  {lead:+5g}  {self._replay(game.id) or game.id}")
+
+    def _say_conclusion(self) -> None:
+        first, *others = (program.name for program in self.programs)
+        over = f"{first} over {' and '.join(others)}"
+        lead, elo = self._lead(), self._elo()
+        _, low, high = self.tally.estimate()
+        if self.stopping:
+            finding = ""
+        elif low > 0 or high < 0:
+            finding = f" {first} is {'stronger' if low > 0 else 'weaker'}."
+        else:
+            finding = f" These {self.unit} do not tell them apart."
+        if self.terms.boards:
+            say("", f"{over}: {lead}.{finding}")
+            say(f"That predicts about {elo}, leaving out all play to the score.")
+        else:
+            say("", f"{over}: {elo}.{finding}", f"Its lead: {lead}.")
+        if self.partner:
+            say("The Elo is twice the gap between the sides, as a bot is half of its side.")
+        if self.stopping:
+            self._say_verdict(self.stopping)
+
+    def _say_verdict(self, stopping: Stopping) -> None:
+        first, (low, high) = self.programs[0].name, stopping.bounds
+        if self.decided:
+            say("Stopping at a verdict biases these figures towards it.")
+        say(
+            "",
+            f"Test of {high:g} against {low:g} {stopping.unit}, with {ERROR_RATE:.0%} errors: "
+            f"LLR {stopping.test.llr:+.2f}, where ±{DECISIVE:.2f} decides.",
+            {
+                Verdict.BETTER: f"Passed: {first} is better.",
+                Verdict.NOT_BETTER: f"Failed: {first} is not better by {high:g} {stopping.unit}.",
+                Verdict.UNDECIDED: "Undecided: it needs more --games, or wider --bounds.",
+            }[self.verdict],
+        )
+
+    def _swing_document(self, swing: Swing) -> object:
+        games = zip(swing.games, swing.outcome.sides, swing.outcome.leads, strict=True)
+        return {
+            "deal": swing.deal,
+            "points": swing.points,
+            "first_difference": swing.first_difference,
+            "games": [
+                {"id": game.id, "side": side, "points": lead, "replay": self._replay(game.id)}
+                for game, side, lead in games
+            ],
+        }
+
+    def _replay(self, game_id: str) -> str | None:
+        return self.swings_log and command_line("replay", self.swings_log, "--game", game_id)
+
+    def _elo(self, *, brief: bool = False) -> str:
+        return _with_interval(self.tally.estimate(), 0, "Elo", brief)
+
+    def _lead(self, *, brief: bool = False) -> str:
+        unit = "a hand" if brief else "points a hand"
+        return _with_interval(self.tally.points.lead.estimate(), 3, unit, brief)
+
+
+def _with_interval(estimate: Sequence[float], places: int, unit: str, brief: bool) -> str:
+    value, low, high = (_signed(each, places) for each in estimate)
+    return f"{value} {unit} ({'' if brief else '95% interval '}{low} to {high})"
+
+
+def _signed(value: float, places: int) -> str:
+    return f"{value:+.{places}f}" if round(value, places) else "0"
