@@ -1,0 +1,287 @@
+"""`euchre tournament`: a round robin on this machine, for a class or a club."""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli import table_options as table
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.options import Json
+from euchre_server.cli.output import say, say_json, say_table, warn
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_server.match.launcher import Launcher
+    from euchre_server.programs.program import Program
+    from euchre_server.tournament.field import Entry
+    from euchre_server.tournament.report import Meeting, Standing
+    from euchre_server.tournament.round_robin import RoundRobin
+
+_USUAL_GAMES = 100
+_GAMES_A_DEAL = 2
+# A wider cross table would wrap, and is left to the spreadsheet.
+_MOST_COLUMNS = 16
+
+
+def tournament(
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT...",
+            help="Each is a bot's folder, a Python file, a house bot or a quoted command. "
+            "Or name one folder that holds the bots.",
+        ),
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the results and the logs.")
+    ] = Path("tournament"),
+    games: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=1_000_000,
+            help=f"Games for each pairing. Else {_USUAL_GAMES}, or as many as fit in --time.",
+        ),
+    ] = None,
+    budget: Annotated[
+        str | None,
+        typer.Option("--time", metavar="TIME", help="Finish within this, such as 20m or 1h30m."),
+    ] = None,
+    sandbox: Annotated[
+        bool, typer.Option("--sandbox", help="Confine the bots as an arena does. Needs Linux.")
+    ] = False,
+    trust_builds: Annotated[
+        bool,
+        typer.Option("--trust-builds", help="With --sandbox, run bots' builds, unconfined."),
+    ] = False,
+    accept_changes: Annotated[
+        bool,
+        typer.Option(
+            "--accept-changes", help="Resume though bots have changed or gone, without their games."
+        ),
+    ] = False,
+    seed: table.Seed = None,
+    rule_set: table.RuleSet = None,
+    changes: table.Changes = None,
+    allowance: table.Allowance = None,
+    bank: table.Bank = None,
+    startup: table.Startup = table.USUAL_STARTUP,
+    as_json: Json = False,
+) -> None:
+    """Play every bot against every other, on the same deals. No arena is needed.
+
+    A bot that fails is reported, and the rest go on. After an interruption, the same command
+    resumes.
+    """
+    began = time.monotonic()
+    import logging
+
+    from euchre_server.arena.logs import configure_logging
+    from euchre_server.match.playing import Terms
+    from euchre_server.programs.signals import on_stop_signals
+    from euchre_server.tournament.field import enter, find_entries
+    from euchre_server.tournament.folder import open_folder
+    from euchre_server.tournament.pace import MOST_DEALS, read_duration
+    from euchre_server.tournament.report import results, write_sheets
+    from euchre_server.tournament.round_robin import RoundRobin
+    from euchre_server.tournament.state import State
+
+    rules, clock = table.rules_of(rule_set, changes), table.clock_of(allowance, bank)
+    if rules.sides != 2:
+        raise UserError(
+            f"A round robin pairs bots off, and the rules ({rules}) have {rules.sides} sides. "
+            "For three bots at one table, use `euchre match`."
+        )
+    if trust_builds and not sandbox:
+        raise UserError("--trust-builds goes with --sandbox. Without that, every bot is trusted.")
+    new_seed, startup = table.seed_of(seed), table.seconds_of("--startup", startup)
+    deadline = math.inf if budget is None else began + read_duration(budget)
+    most = MOST_DEALS if budget and not games else -(-(games or _USUAL_GAMES) // _GAMES_A_DEAL)
+    fixed = {
+        "rules": str(rules),
+        "--allowance": str(float(clock.allowance)),
+        "--bank": str(float(clock.bank)),
+        "--sandbox": "on" if sandbox else "off",
+    }
+    # Only the arbiter's own failures are worth showing here.
+    configure_logging(logging.ERROR)
+
+    def stop(number: int) -> None:
+        signals.append(number)
+        playing.stop()
+
+    signals: list[int] = []
+    entries = find_entries(bots, out)
+    with _venue(sandbox, trust_builds) as (ready, launcher), open_folder(out) as folder:
+        state = folder.state or State(seed=new_seed, terms=fixed)
+        state.require_terms(fixed, seed, out)
+        entrants = enter(entries, ready, out, {at: bot.name for at, bot in state.bots.items()})
+        state.enrol(entrants, folder.played, accept_changes)
+        folder.save(state)
+        for entrant in entrants:
+            if entrant.failure:
+                warn(f"{entrant.name} is out: {entrant.failure}")
+        terms = Terms(rules, clock, state.seed, most, startup)
+        playing = RoundRobin(entrants, terms, folder, launcher, warn, deadline)
+        with on_stop_signals(stop):
+            with _progress(playing) as show:
+                playing.try_out(partial(show, timed=False))
+            if playing.pairings and not playing.stopped:
+                _announce(playing, most)
+                with _progress(playing) as show:
+                    playing.play(show)
+        deals = playing.deals
+        standings, meetings = results(folder, playing.pairings, deals)
+        failures = {bot.name: bot.failure for bot in entrants if bot.failure}
+        write_sheets(folder, standings, meetings, failures)
+
+    if as_json:
+        say_json(
+            {
+                "rules": str(rules),
+                "seed": state.seed,
+                "sandbox": sandbox,
+                "folder": str(out.absolute()),
+                "complete": deals == most or (deals > 0 and not signals),
+                "games_a_pairing": deals * _GAMES_A_DEAL,
+                "standings": standings,
+                "pairings": meetings,
+                "out": [{"name": name, "reason": why} for name, why in failures.items()],
+                "seconds": round(time.monotonic() - began, 3),
+            }
+        )
+    elif standings:
+        each = f"{deals * _GAMES_A_DEAL:,} games for each pairing"
+        say(f"{len(standings)} bots, {each}, on the same mirrored deals (rules: {rules})", "")
+        _report(standings, meetings, failures, out)
+    if signals:
+        warn(f"Stopped. What was played is kept in {out}: run the same command to resume.")
+        raise typer.Exit(128 + signals[0])
+    if not playing.pairings:
+        raise UserError("Fewer than 2 bots can play, so there is no tournament.")
+    if not deals:
+        raise UserError("The time ran out before every pairing had played: run this again.")
+
+
+@contextmanager
+def _venue(
+    sandbox: bool, trust_builds: bool
+) -> Iterator[tuple[Callable[["Entry"], "Program"], "Launcher"]]:
+    """What readies a bot, and what starts it."""
+    if not sandbox:
+        from euchre_server.match.launcher import LOCAL
+        from euchre_server.tournament.field import trusted
+
+        yield partial(trusted, say=warn), LOCAL
+        return
+
+    from tempfile import TemporaryDirectory
+
+    from euchre_server.tournament.sandboxed import Sandboxed
+
+    with ExitStack() as stack:
+        scratch = stack.enter_context(TemporaryDirectory(prefix="euchre-tournament-"))
+        sandboxed = Sandboxed(Path(scratch).resolve(), trust_builds, warn)
+        yield sandboxed.ready, stack.enter_context(sandboxed.sandbox.launcher())
+
+
+def _announce(playing: "RoundRobin", most: int) -> None:
+    from euchre_server.tournament.pace import duration_words
+
+    if playing.deals == most or (playing.out_of_time and playing.deals):
+        return
+    if playing.out_of_time:
+        raise UserError("The time ran out while the bots were being timed: raise --time.")
+    work, goal = playing.work(), playing.reach(most)
+    if not goal:
+        least = duration_words(playing.pace.seconds(work, 1))
+        raise UserError(
+            f"One deal for each of the {len(work):,} pairings would take about {least}, after the "
+            "bots are timed: raise --time, or enter fewer bots."
+        )
+    if kept := sum(played for _, played in work):
+        warn(f"Resuming, with {kept * _GAMES_A_DEAL:,} games played.")
+    warn(
+        f"{len(work):,} {'pairing' if len(work) == 1 else 'pairings'} of "
+        f"{'' if goal == most else 'about '}{goal * _GAMES_A_DEAL:,} games should take about "
+        f"{duration_words(playing.pace.seconds(work, goal))}."
+    )
+
+
+@contextmanager
+def _progress(playing: "RoundRobin") -> Iterator[Callable[..., None]]:
+    """A bar with the time left, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda *_, **__: None
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    from euchre_server.records.visible import visible
+    from euchre_server.tournament.pace import duration_words
+
+    def show(doing: str, timed: bool = True) -> None:
+        nonlocal shown
+        if not timed:
+            bar.update(task, description=visible(doing))
+        elif time.monotonic() - shown > 0.2:
+            shown, work, goal = time.monotonic(), playing.work(), playing.goal
+            left = duration_words(playing.pace.seconds(work, goal))
+            done = sum(min(played, goal) for _, played in work)
+            words = f"{left} left: {visible(doing)}"
+            bar.update(task, total=goal * len(work), completed=done, description=words)
+
+    shown = -math.inf
+    with progress.Progress(
+        progress.BarColumn(bar_width=24),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield show
+
+
+def _report(
+    standings: "list[Standing]", meetings: "list[Meeting]", failures: dict[str, str], out: Path
+) -> None:
+    from euchre_server.tournament.report import cross_table
+
+    headings = ["Rank", "Bot", "Elo", "95% interval", "Wins", "Share", "Faults", "Forfeits"]
+    rows = (
+        [
+            row["rank"],
+            row["name"],
+            round(row["elo"]),
+            "unknown" if row["low"] is None else f"{row['low']:.0f} to {row['high']:.0f}",
+            row["wins"],
+            f"{row['wins'] / row['games']:.1%}",
+            row["faults"],
+            row["forfeits"],
+        ]
+        for row in standings
+    )
+    say_table(headings, rows, right=set(headings) - {"Bot"})
+    if len(standings) <= _MOST_COLUMNS:
+        names = [row["name"] for row in standings]
+        places = [str(place) for place in range(1, len(names) + 1)]
+        crossed = zip(places, names, cross_table(names, meetings), strict=True)
+        cells = ([at, name, *("-" if n is None else n for n in won)] for at, name, won in crossed)
+        say()
+        say_table(["", "Wins against", *places], cells, right=["", *places])
+    if failures:
+        say("", "Out, with none of their games counted:")
+        say(*(f"  {name}: {why}" for name, why in failures.items()))
+    replay = command_line("replay", out.absolute() / meetings[0]["log"], "--game", "1")
+    say("", f"standings.csv, cross-table.csv and the logs are in {out}.")
+    say(f"Read a game with: {replay}")

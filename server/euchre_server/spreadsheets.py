@@ -1,0 +1,27 @@
+"""CSV that a spreadsheet opens as it was meant, in which text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+_NEW_CELL = re.compile(r"([;\t\r\n])(?=[ \"]*[=+@-])")
+_DATE = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ /-]?\d+", re.I)
+
+
+def csv_bytes(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """With a byte order mark, without which Excel garbles accents. None is an empty cell."""
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows(map(_cell, row) for row in chain([headings], rows))
+    return sheet.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _cell(value: object) -> object:
+    """An apostrophe marks text that a spreadsheet could take for a formula, a number or a date."""
+    if not isinstance(value, str) or not value:
+        return value
+    # Where the list separator is a semicolon, Excel starts a new cell at one, quoted or not.
+    value = _NEW_CELL.sub(r"\1'", value)
+    plain = value[0].isalpha() and value.lower() not in ("true", "false")
+    return value if plain and not _DATE.fullmatch(value) else f"'{value}"

@@ -1,0 +1,1 @@
+"""Round robins on this machine: a match for every pair of bots, all on the same deals."""

@@ -1,0 +1,80 @@
+"""How long pairings take, as measured on this machine, and lengths of time as people write them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from euchre_server.errors import UserError
+
+MOST_DEALS = 500_000
+_UNITS = {"h": 3600, "m": 60, "s": 1}
+_AMOUNT = r"(\d{1,6}(?:\.\d+)?) *(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) *"
+# What the latest pairings say counts for most, as a machine's load changes.
+_MEMORY = 0.9
+
+
+class Timing(NamedTuple):
+    # Seconds to start and end the processes, and for each deal.
+    overhead: float
+    deal: float
+
+
+class Work(NamedTuple):
+    """A pairing, by its bots' numbers, and how many deals it has played."""
+
+    bots: tuple[int, int]
+    played: int
+
+
+class Pace:
+    """A pairing takes the sum of its bots' trials, scaled by how earlier pairings ran."""
+
+    def __init__(self) -> None:
+        self.trials: dict[int, Timing] = {}
+        # Seconds taken and seconds expected, of overhead and of deals.
+        self._overhead, self._deals = (0.05, 0.05), (0.05, 0.05)
+
+    def observe(self, bots: tuple[int, int], deals: int, timing: Timing) -> None:
+        def blended(old: tuple[float, float], took: float, expected: float) -> tuple[float, float]:
+            return old[0] * _MEMORY + took, old[1] * _MEMORY + expected
+
+        expected = self._expected(bots)
+        self._overhead = blended(self._overhead, timing.overhead, expected.overhead)
+        self._deals = blended(self._deals, timing.deal * deals, expected.deal * deals)
+
+    def seconds(self, work: Sequence[Work], goal: int) -> float:
+        """To bring every pairing up to `goal` deals."""
+        overhead = deals = 0.0
+        for bots, played in work:
+            if played < goal:
+                expected = self._expected(bots)
+                overhead += expected.overhead
+                deals += expected.deal * (goal - played)
+        return (
+            overhead * self._overhead[0] / self._overhead[1]
+            + deals * self._deals[0] / self._deals[1]
+        )
+
+    def reach(self, work: Sequence[Work], seconds: float, most: int) -> int:
+        """The highest goal, up to `most`, that there is time for."""
+        return bisect_right(range(1, most + 1), seconds, key=lambda goal: self.seconds(work, goal))
+
+    def _expected(self, bots: tuple[int, int]) -> Timing:
+        first, second = (self.trials[bot] for bot in bots)
+        return Timing(first.overhead + second.overhead, first.deal + second.deal)
+
+
+def read_duration(text: str) -> float:
+    text = text.strip().lower()
+    seconds = sum(float(n) * _UNITS[unit[0]] for n, unit in re.findall(_AMOUNT, text))
+    if not seconds or not re.fullmatch(f"(?:{_AMOUNT})+", text):
+        raise UserError(f"--time takes a length of time such as 90s, 20m or 1h30m, not {text!r}.")
+    return seconds
+
+
+def duration_words(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(1, round(seconds))} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

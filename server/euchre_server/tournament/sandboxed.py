@@ -1,0 +1,75 @@
+"""Readies other people's bots as an arena would: packed, unpacked, and run only in sandboxes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import mkdtemp
+
+from euchre_server.errors import UserError
+from euchre_server.hosting.archives import unpack
+from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.settings import HostingSettings
+from euchre_server.programs.bundle import Project, find_project, gather
+from euchre_server.programs.manifest import PACKAGES
+from euchre_server.programs.packing import pack
+from euchre_server.programs.program import Program, prepare
+from euchre_server.tournament.field import Entry, runnable
+
+
+class Sandboxed:
+    """Keeps its copies of the bots in `scratch`. Raises UserError where there is no sandbox."""
+
+    def __init__(self, scratch: Path, trust_builds: bool, say: Callable[[str], None]) -> None:
+        self.sandbox = Sandbox(HostingSettings(), scratch)
+        self._offer = self.sandbox.description()
+        if self._offer.unavailable:
+            raise UserError(f"--sandbox cannot be used here. {self._offer.unavailable}")
+        self._scratch, self._trust_builds, self._say = scratch, trust_builds, say
+
+    def ready(self, entry: Entry) -> Program:
+        if entry.house:
+            return prepare(entry.bot, self._say)
+        if entry.path is None:
+            raise UserError(
+                f"There is no file or folder {entry.bot!r}. With --sandbox a BOT is a folder, "
+                "a Python file, a .zip, a .tar.gz or a house bot, and not a command."
+            )
+        scratch, limits = Path(mkdtemp(dir=self._scratch)), self._offer.limits
+        path = runnable(entry.path)
+        if path != entry.path:
+            _require_inside(path.name, path, entry.path)
+        project = find_project(path, limits, scratch)
+        if entry.path.is_dir():
+            _require_inside(project.name, project.folder, entry.path)
+        if not self._trust_builds and (work := _work_outside(project)):
+            raise UserError(
+                f"It must {work}, which would happen outside the sandbox. "
+                "Enter an archive of it ready built, or add --trust-builds."
+            )
+        files = gather(project, self._offer, scratch, self._say)
+        for name, file in files.items():
+            # Packages that were fetched just now are kept elsewhere.
+            if file.is_relative_to(project.folder):
+                _require_inside(name, file, project.folder)
+        archive, folder = scratch / "upload.zip", scratch / "bot"
+        pack(files, archive, limits)
+        version = unpack(archive, folder, limits).version
+        archive.unlink()
+        return self.sandbox.program(folder, project.name, version)
+
+
+def _require_inside(name: str, path: Path, folder: Path) -> None:
+    """A link could bring the seed, or a rival's code, into the sandbox."""
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise UserError(f"{name} is a link to something outside the bot's folder.")
+
+
+def _work_outside(project: Project) -> str | None:
+    """What `gather` would run on the bot's say-so."""
+    manifest, hosting = project.manifest, project.manifest.hosting
+    if not project.ready and (manifest.build if hosting.build is None else hosting.build):
+        return "run its build command"
+    if not project.ready and hosting.cross and hosting.cross.build:
+        return "run its build command"
+    if hosting.requirements and not (project.ready and (project.folder / PACKAGES).is_dir()):
+        return "fetch packages"
+    return None
