@@ -13,15 +13,19 @@ from euchre_server.arbiter.table import Table
 MOST_TABLES = 256
 MOST_MISSED = 1000
 _INSTANCE_CHARACTERS = 64
-# Shares of the allowance. Tables at most double from one round of games to the next, so opening
-# more only under a quarter keeps a bot that answers in turn under a half.
+# Shares of the allowance. Opening a table for each game that stayed under a quarter doubles them
+# from one round of games to the next, which keeps a bot that answers in turn under a half.
 _PROMPT, _SLOW = 0.25, 0.5
 
 
 class Contestant:
-    """Outlives its connections, as its games do."""
+    """Outlives its connections, as its games do.
 
-    def __init__(self, name: str) -> None:
+    `most_opened` is how many more tables one game can earn it, if its answers left time for them.
+    """
+
+    def __init__(self, name: str, *, most_opened: int = 1) -> None:
+        self._most_opened = most_opened
         self.name = name
         self.outbox: Outbox | None = None
         # Its table and seat number, by the seat's tag, until the game's end is announced.
@@ -90,7 +94,8 @@ class Contestant:
             self._tables = max(1, self._tables // 2)
         elif share < _PROMPT and len(self.seats) + 1 >= self._tables // 2:
             # Prompt answers vouch for more tables only if about that many were in use.
-            self._tables = min(self._most_tables, self._tables + 1)
+            opened = int(_SLOW / share) - 1 if share else self._most_opened
+            self._tables = min(self._most_tables, self._tables + min(opened, self._most_opened))
         self._see_out()
 
     def _see_out(self) -> None:

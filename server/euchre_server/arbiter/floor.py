@@ -100,6 +100,8 @@ class Floor:
             table.void("the arbiter failed")
         if table.result is not None:
             over.set()
+        elif (asked := contestants.get(table.game.to_act)) and asked.outbox:
+            asked.outbox.asked()
 
     def _beat(self) -> None:
         self.heartbeat.beat()

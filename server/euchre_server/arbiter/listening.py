@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+from collections.abc import Mapping
 
 import grpc
 
@@ -26,12 +27,15 @@ SERVER_OPTIONS = [
 
 
 def listen(
-    host: str, port: int, tls: grpc.ServerCredentials | None = None
+    host: str,
+    port: int,
+    tls: grpc.ServerCredentials | None = None,
+    options: Mapping[str, int] | None = None,
 ) -> tuple[grpc.aio.Server, int]:
     """A server that is bound but not started, and its port. Port 0 takes a free one."""
     # gRPC does not say why it cannot bind, so ask the system first.
     bind(host, port, "--port").close()
-    server = grpc.aio.server(options=SERVER_OPTIONS)
+    server = grpc.aio.server(options=[*dict(SERVER_OPTIONS, **options or {}).items()])
     try:
         if tls:
             return server, server.add_secure_port(address(host, port), tls)

@@ -12,9 +12,18 @@ MOST_BYTES = 2 * 1024 * 1024
 
 
 class Outbox:
-    """Bounded, so that a bot that stops reading costs a fixed amount of memory."""
+    """Bounded, so that a bot that stops reading costs a fixed amount of memory.
 
-    def __init__(self) -> None:
+    With a `hold`, events gather for up to that many seconds while the bot is at work on earlier
+    turns, or if none of them is a turn. A message costs far more than an event in it. A turn for a
+    bot that has nothing to do is never held.
+    """
+
+    def __init__(self, hold: float = 0.0) -> None:
+        self._hold = hold
+        self._timer: asyncio.TimerHandle | None = None
+        self._has_turn = False
+        self._bot_at_work = False
         self._events: list[bytes] = []
         self._bytes = 0
         self._ready = asyncio.Event()
@@ -34,6 +43,21 @@ class Outbox:
             )
         else:
             self._events.append(events)
+            if not self._hold:
+                self._ready.set()
+            elif not self._timer:
+                self._timer = asyncio.get_running_loop().call_later(self._hold, self._ready.set)
+
+    def asked(self) -> None:
+        """Note that a turn is among the events."""
+        self._has_turn = True
+        if not self._bot_at_work:
+            self._ready.set()
+
+    def answered(self) -> None:
+        """Note that the bot has sent decisions."""
+        self._bot_at_work = False
+        if self._has_turn:
             self._ready.set()
 
     def notice(self, kind: arbiter_pb2.NoticeKind.ValueType, text: str) -> None:
@@ -48,8 +72,14 @@ class Outbox:
 
     async def take(self) -> bytes:
         """All that waits, as one PlayResponse. Empty once closed and drained."""
-        if not self.closed.is_set():
+        while not self.closed.is_set():
             await self._ready.wait()
             self._ready.clear()
+            if self._events:
+                break
+        if self._timer:
+            self._timer.cancel()
+        self._bot_at_work |= self._has_turn
+        self._timer, self._has_turn = None, False
         events, self._events, self._bytes = self._events, [], 0
         return b"".join(events)

@@ -67,8 +67,15 @@ def require_rules(hello: arbiter_pb2.Hello, rules: Rules) -> None:
 
 class PlayStreams:
     def __init__(
-        self, floor: Floor, host: Host, refused: Callable[[Refusal], None] = lambda _: None
+        self,
+        floor: Floor,
+        host: Host,
+        refused: Callable[[Refusal], None] = lambda _: None,
+        *,
+        hold: float = 0.0,
     ) -> None:
+        """`hold` is each stream's, as `Outbox` explains it."""
+        self._hold = hold
         self._refused = refused
         self._floor = floor
         self._host = host
@@ -88,7 +95,7 @@ class PlayStreams:
             outbox.close(code, sentence)
 
     async def _play(self, _requests: object, context: Context) -> None:
-        outbox = Outbox()
+        outbox = Outbox(self._hold)
         if self._farewell:
             outbox.close(*self._farewell)
         self._outboxes.add(outbox)
@@ -161,6 +168,8 @@ class PlayStreams:
         self, contestant: Contestant, request: arbiter_pb2.PlayRequest, outbox: Outbox
     ) -> None:
         now = self._floor.heartbeat.now()
+        if request.decisions:
+            outbox.answered()
         for decision in request.decisions:
             try:
                 self._floor.decide(contestant, decision, now)

@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import IO
 
 from euchre_arena.v1 import record_pb2
@@ -22,6 +22,14 @@ _SDK_COUNT = "(That has now happened"
 _PYTHON_TRACE = "Traceback (most recent call last)"
 
 
+class Speaker:
+    """One process of a bot, and the last lines that it printed."""
+
+    def __init__(self, name: str, tail: Iterable[str] = ()) -> None:
+        self.name = name
+        self.tail = deque(tail, TAIL_LINES)
+
+
 class BotOutput:
     """A bot runs as several processes, which share its bugs. A stack trace is shown from one."""
 
@@ -29,21 +37,21 @@ class BotOutput:
         self._say = say
         self._lock = threading.Lock()
         # Which process showed each trace first.
-        self._traces: dict[int, Voice] = {}
+        self._traces: dict[int, Speaker] = {}
         self._faults: Counter[str] = Counter()
         self._latest: deque[tuple[str, str]] = deque(maxlen=TAIL_LINES)
 
-    def show(self, voice: "Voice", passage: list[str]) -> None:
+    def show(self, speaker: Speaker, passage: list[str]) -> None:
         with self._lock:
             if len(passage) > 1:
                 # Without the error's message, which may name a card or a game.
                 frames = [line for line in passage if line.startswith((" ", _SDK_COUNT))]
-                trace = hash((voice.name, *frames))
-                if self._traces.setdefault(trace, voice) is not voice:
+                trace = hash((speaker.name, *frames))
+                if self._traces.setdefault(trace, speaker) is not speaker:
                     return
                 if len(self._traces) > _TRACES_REMEMBERED:
                     del self._traces[next(iter(self._traces))]
-            self._print(voice.name, passage)
+            self._print(speaker.name, passage)
 
     def show_faults(self, record: record_pb2.GameRecord) -> None:
         for fault in record.faults:
@@ -59,13 +67,13 @@ class BotOutput:
             with self._lock:
                 self._print(name, [line])
 
-    def recall(self, voice: "Voice") -> None:
+    def recall(self, speaker: Speaker) -> None:
         """Show a process's last lines again, unless they are the last that were shown."""
         with self._lock:
-            tail = [(voice.name, line) for line in voice.tail]
+            tail = [(speaker.name, line) for line in speaker.tail]
             if tail and not (len(self._latest) and self._latest[-1] == tail[-1]):
-                self._say(f"The last output of {voice.name}:")
-                self._print(voice.name, list(voice.tail))
+                self._say(f"The last output of {speaker.name}:")
+                self._print(speaker.name, list(speaker.tail))
 
     def _print(self, name: str, lines: list[str]) -> None:
         for line in lines:
@@ -73,12 +81,11 @@ class BotOutput:
             self._say(f"[{name}] {line}")
 
 
-class Voice:
+class Voice(Speaker):
     """Reads one process's output, and gathers a line and those indented under it as a passage."""
 
     def __init__(self, name: str, pipe: IO[bytes], output: BotOutput) -> None:
-        self.name = name
-        self.tail: deque[str] = deque(maxlen=TAIL_LINES)
+        super().__init__(name)
         # Set to drop whatever it has yet to say.
         self.muted = False
         self._output = output

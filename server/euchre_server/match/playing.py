@@ -1,57 +1,38 @@
-"""Plays a match: starts the bots, keeps their tables full, and hands on each finished deal."""
+"""Plays a match: spreads its deals over lanes, and hands on each finished deal in order."""
 
 import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
-from euchre_arena.v1 import game_pb2, record_pb2
-from euchre_engine.dealing import Dealing
-from euchre_engine.rules import Rules
-from euchre_server.arbiter.clock import Clock
-from euchre_server.arbiter.recording import close_record, open_record
-from euchre_server.arbiter.seat import Entrant
-from euchre_server.arbiter.table import Table
+from euchre_arena.v1 import game_pb2
 from euchre_server.errors import UserError
+from euchre_server.hosting.sandbox.machine import cores
 from euchre_server.match.bot_output import BotOutput
-from euchre_server.match.deals import mirrored_deal, rotations
-from euchre_server.match.instance import Instance
+from euchre_server.match.lane import WATCH_SECONDS, Deal, Lane
+from euchre_server.match.lane_process import LaneProcess
 from euchre_server.match.launcher import LOCAL, Launcher
-from euchre_server.match.private_arbiter import PrivateArbiter
+from euchre_server.match.shoe import OrderedShoe
+from euchre_server.match.terms import Terms
 from euchre_server.programs.program import Program
 
-EXIT_SECONDS = 2.0
-# How many deals may start after the oldest that is unfinished. They wait in memory for their turn.
-_MOST_AHEAD = 512
-_WATCH_SECONDS = 0.05
+__all__ = ["Deal", "Match", "Terms"]
+
 _PATIENT_SECONDS = 5.0
-
-Deal = list[record_pb2.GameRecord]
-
-
-@dataclass(frozen=True)
-class Terms:
-    rules: Rules
-    clock: Clock
-    seed: str
-    deals: int
-    # Seconds for a process to connect.
-    startup: float
-    # Whether each game ends after its first hand.
-    boards: bool = False
-    # The deals' numbers run from this one.
-    first_deal: int = 0
-    # The most cores to use. None is all that this process may.
-    cores: int | None = None
+# How long the first lane plays alone, to show the pace.
+_TRIAL_SECONDS = 1.0
+# More lanes are opened if the rest would take this many times as long as a lane takes to start.
+_WORTH_STARTING = 3
+_ARBITER_STARTS_SECONDS = 0.5
 
 
 class Match:
     """A bot for each side. `finished` gets the deals in order, and `say` the lines for the user.
 
-    Each seat of each rotation has a process of its own, so every process has one seat in every
-    deal, and never a second look at its cards. A `partner` takes one seat of each side.
+    A `partner` takes one seat of each side. The first lane plays in this process, and a long match
+    opens more in others. Which lane plays a deal makes no difference to it.
     """
 
     def __init__(
@@ -77,135 +58,103 @@ class Match:
         self._finished = finished
         self._say = say
         self._output = BotOutput(say)
-        self._entrants = [Entrant(p.name, p.version, house=p.house) for p in self._everyone]
-        self._rotations = rotations(terms.rules, partnered=bool(partner))
         self._changed = asyncio.Event()
-        self._arbiter = PrivateArbiter(terms.rules, terms.clock, self._notice, launcher)
-        self._instances: dict[tuple[int, int], Instance] = {}
-        self._culprit: Instance | None = None
-        self._deals: dict[int, asyncio.Task[Deal]] = {}
+        numbers = range(terms.first_deal, terms.first_deal + terms.deals)
+        self._shoe = OrderedShoe(numbers, self._arrived)
+        self._first = Lane(self._everyone, terms, self._shoe, self._output, launcher)
+        self._lanes: dict[Lane | LaneProcess, asyncio.Task[None]] = {}
+        # Another process cannot share a launcher's sandboxes.
+        self._spare_lanes = most_lanes(self._everyone, terms) - 1 if launcher is LOCAL else 0
+        self._handed_on = 0
         self._stopping = False
 
     def stop(self) -> None:
-        """End early, keeping the deals that are finished. A signal handler may call this."""
+        """End early, with no gap in the deals handed on. A signal handler may call this."""
         self._stopping = True
 
     async def play(self) -> None:
         """Returns once every process is gone."""
-        async with self._arbiter:
-            with ExitStack() as processes:
-                for rotation, bots in enumerate(self._rotations):
-                    for seat, bot in enumerate(bots):
-                        if not self._everyone[bot].house:
-                            instance = Instance(self._everyone[bot], self._arbiter, self._output)
-                            processes.callback(instance.end)
-                            self._instances[rotation, seat] = instance
-                watching = asyncio.create_task(self._watch())
-                watching.add_done_callback(lambda _: self._changed.set())
-                try:
-                    await self._deal_out(watching)
-                finally:
-                    watching.cancel()
-                    for deal in self._deals.values():
-                        deal.cancel()
-                await self._see_out()
-        if self._culprit:
-            self._output.recall(self._culprit.voice)
+        self._open(self._first)
+        try:
+            await self._conduct()
+        finally:
+            self._stopping = True
+            for lane in self._lanes:
+                lane.stop()
+            await asyncio.wait(self._lanes.values())
+        for task in self._lanes.values():
+            task.result()
 
-    async def _deal_out(self, watching: asyncio.Task[None]) -> None:
-        dealt = handed_on = 0
-        while handed_on < self._terms.deals and not watching.done():
-            if handed_on < dealt and self._deals[handed_on].done():
-                self._hand_on(self._deals.pop(handed_on).result())
-                handed_on += 1
-            elif dealt < min(self._terms.deals, handed_on + _MOST_AHEAD) and self._has_room():
-                self._deals[dealt] = asyncio.create_task(
-                    self._play_deal(self._terms.first_deal + dealt)
-                )
-                self._deals[dealt].add_done_callback(lambda _: self._changed.set())
-                dealt += 1
-                # Lets it take its seats before room is counted again.
-                await asyncio.sleep(0)
-            else:
-                self._changed.clear()
-                await self._changed.wait()
-        for deal in self._deals.values():
-            if deal.done():
-                self._hand_on(deal.result())
-        if watching.done():
-            watching.result()
+    async def _conduct(self) -> None:
+        began = ready = time.monotonic()
+        explained = False
+        while self._hand_on():
+            now = time.monotonic()
+            if len(self._shoe.undrawn) == self._terms.deals:
+                ready = now
+                if not explained and now - began > _PATIENT_SECONDS:
+                    explained, startup = True, self._terms.startup
+                    for name in self._first.late:
+                        self._say(f"Waiting for {name} to connect. It has {startup:g} s in all.")
+            elif self._spare_lanes and now - ready >= _TRIAL_SECONDS:
+                self._widen(starting=ready - began, playing=now - ready)
+            self._changed.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(WATCH_SECONDS):
+                    await self._changed.wait()
 
-    def _has_room(self) -> bool:
-        return all(instance.contestant.has_room for instance in self._instances.values())
+    def _hand_on(self) -> bool:
+        """Hand on the deals that are due, and say whether the match goes on."""
+        while not self._stopping and (deal := self._shoe.take()):
+            for record in deal:
+                if record.result.ending == game_pb2.ENDING_VOID:
+                    self.failure = f"Game {record.id} is void: {record.result.reason}."
+                    return False
+            self._finished(deal)
+            self._handed_on += 1
+        return not self._stopping and self._handed_on < self._terms.deals
 
-    async def _play_deal(self, number: int) -> Deal:
-        rules, floor = self._terms.rules, self._arbiter.floor
-        secret, ids = mirrored_deal(self._terms.seed, number, len(self._rotations))
-        games = []
-        lineups = rotations(rules, number, partnered=bool(self.partner))
-        across = 2 * (number % 2) if self.partner else 0
-        for rotation, (id, bots) in enumerate(zip(ids, lineups, strict=True)):
-            entrants = [self._entrants[bot] for bot in bots]
-            table = Table(
-                id, Dealing(rules, secret), self._terms.clock, entrants, board=self._terms.boards
-            )
-            record = open_record(table, twins=[twin for twin in ids if twin != id])
-            seated = {
-                s ^ across: i.contestant for (r, s), i in self._instances.items() if r == rotation
-            }
-            games.append((table, record, floor.open(table, seated)))
-        for table, record, over in games:
-            await over.wait()
-            close_record(record, table)
-        # Only now, as an ending reveals the secret of its twins too.
-        for table, record, _ in games:
-            floor.announce(table, record)
-            self._output.show_faults(record)
-        return [record for _, record, _ in games]
+    def _widen(self, starting: float, playing: float) -> None:
+        left = len(self._shoe.undrawn)
+        seconds_left = left * playing / max(1, self._shoe.finished)
+        if seconds_left < _WORTH_STARTING * (starting + _ARBITER_STARTS_SECONDS):
+            return
+        for _ in range(min(self._spare_lanes, left)):
+            self._open(LaneProcess(self._everyone, self._terms, self._shoe, self._output))
+        self._shoe.lanes, self._spare_lanes = len(self._lanes), 0
 
-    def _hand_on(self, deal: Deal) -> None:
-        for record in deal:
-            if record.result.ending == game_pb2.ENDING_VOID:
-                self.failure = f"Game {record.id} is void: {record.result.reason}."
-                self.stop()
-                return
-        self._finished(deal)
+    def _open(self, lane: Lane | LaneProcess) -> None:
+        self._lanes[lane] = asyncio.create_task(self._run(lane))
 
-    def _notice(self) -> None:
-        for instance in self._instances.values():
-            instance.notice()
+    async def _run(self, lane: Lane | LaneProcess) -> None:
+        try:
+            failure = await lane.play()
+        except BaseException:
+            self.stop()
+            raise
+        if not failure or self._stopping:
+            return
+        if isinstance(lane, LaneProcess) and not lane.has_drawn:
+            self._say(f"The match goes on without more copies of its bots. {failure}")
+        else:
+            self.failure = failure
+            self.stop()
+
+    def _arrived(self, deal: Deal) -> None:
+        if not self._stopping:
+            for record in deal:
+                self._output.show_faults(record)
         self._changed.set()
 
-    async def _watch(self) -> None:
-        """Returns when the match must end early."""
-        startup = self._terms.startup
-        explain_at: float | None = time.monotonic() + _PATIENT_SECONDS
-        while not self._stopping:
-            for instance in self._instances.values():
-                instance.voice.flush_if_quiet()
-                if failure := instance.failure(startup):
-                    self.failure, self._culprit = failure, instance
-                    return
-            if explain_at and time.monotonic() > explain_at:
-                explain_at = None
-                late = {i.contestant.name for i in self._instances.values() if not i.connected_once}
-                for name in sorted(late):
-                    self._say(f"Waiting for {name} to connect. It has {startup:g} s in all.")
-            await asyncio.sleep(_WATCH_SECONDS)
 
-    async def _see_out(self) -> None:
-        """Give the bots that are playing time to exit by themselves, as some save their work."""
-        instances = self._instances.values()
-        playing = [instance for instance in instances if instance.contestant.present]
-        if self._culprit:
-            # Its copies are failing too, and would be cut off in the middle of saying so.
-            for instance in instances:
-                if instance is not self._culprit and instance not in playing:
-                    instance.voice.muted = True
-        self._arbiter.dismiss()
-        deadline = time.monotonic() + EXIT_SECONDS
-        while any(i.running for i in playing) and time.monotonic() < deadline:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+def most_lanes(programs: Sequence[Program], terms: Terms) -> int:
+    """As many as the cores can keep running, so that no bot's clock runs while it waits for one.
+
+    House bots play inside their arbiter. Others are asked in every rotation at once.
+    """
+    usable = terms.cores or cores()
+    in_house = all(program.house for program in programs)
+    return max(1, usable if in_house else usable // terms.rules.sides)
 
 
 def _named_apart(programs: Sequence[Program]) -> list[Program]:

@@ -17,13 +17,21 @@ from euchre_server.arbiter.stream import Admission, PlayStreams, require_rules
 from euchre_server.match.launcher import Launcher
 
 _GIVE_UP_SECONDS = 3.0
+# A match is short, so a quick bot gets its tables in two rounds of games and not six.
+_MOST_OPENED = 7
 
 
 class PrivateArbiter:
     """Use it in an `async with`. `changed` is called when a contestant comes or goes."""
 
     def __init__(
-        self, rules: Rules, clock: Clock, changed: Callable[[], None], launcher: Launcher
+        self,
+        rules: Rules,
+        clock: Clock,
+        changed: Callable[[], None],
+        launcher: Launcher,
+        *,
+        hold: float = 0.0,
     ) -> None:
         self.launcher = launcher
         self.floor = Floor()
@@ -33,7 +41,7 @@ class PrivateArbiter:
         self._clock = clock
         self._changed = changed
         self._invited: dict[str, Admission] = {}
-        self._streams = PlayStreams(self.floor, self)
+        self._streams = PlayStreams(self.floor, self, hold=hold)
 
     async def __aenter__(self) -> Self:
         self._server, self._address = self.launcher.listen()
@@ -47,7 +55,7 @@ class PrivateArbiter:
 
     def invite(self, name: str, version: str) -> tuple[Contestant, dict[str, str]]:
         """A contestant, and the variables with which one process plays as it."""
-        token, contestant = secrets.token_hex(24), Contestant(name)
+        token, contestant = secrets.token_hex(24), Contestant(name, most_opened=_MOST_OPENED)
         self._invited[token] = Admission(
             contestant, version, "", self._rules, self._clock, _GIVE_UP_SECONDS
         )

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -15,13 +16,16 @@ from typing import Any, Self
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_arena.v1.cards_pb2 import Card
+from euchre_arena.v1.game_pb2 import Action
+from euchre_arena.v1.record_pb2 import GameRecord, HandRecord
 from euchre_server.errors import UserError
 from euchre_server.records import FORMAT_VERSION
 
 # A game to 10 takes about 20,000, and one to 100 with a long note on every move a few million.
 LONGEST_LINE = 16_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
+_CARDS = {number: name for name, number in Card.items()}
 
 
 class LogCutOff(UserError):
@@ -30,14 +34,40 @@ class LogCutOff(UserError):
 
 def json_form(message: Message) -> dict[str, Any]:
     """Protobuf's JSON form with the .proto's names, and zeros written out: seat 0 is a seat."""
-    document = json_format.MessageToDict(
+    if not isinstance(message, GameRecord):
+        return _in_full(message)
+    rest = GameRecord()
+    rest.CopyFrom(message)
+    # One is left, to keep the key in its place.
+    del rest.hands[1:]
+    if rest.hands:
+        rest.hands[0].Clear()
+    return _in_full(rest) | {"hands": [_hand_form(hand) for hand in message.hands]}
+
+
+def _in_full(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(
         message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )
-    if isinstance(message, GameRecord):
-        # The fields that an action's kind does not use would triple the size of a log.
-        for hand, recorded in zip(document["hands"], message.hands, strict=True):
-            hand["moves"] = [json_format.MessageToDict(move) for move in recorded.moves]
-    return document
+
+
+def _hand_form(hand: HandRecord) -> dict[str, Any]:
+    """Written out, as `json_format` takes longer over a hand than the arbiter does to play it."""
+    return {
+        "dealer": hand.dealer,
+        "dealt": [{"cards": [_CARDS.get(c, c) for c in held.cards[:]]} for held in hand.dealt],
+        "upcard": _CARDS.get(hand.upcard, hand.upcard),
+        "moves": [_move_form(move.SerializeToString()).copy() for move in hand.moves],
+        "seats": hand.seats[:],
+        "think_ms": hand.think_ms[:],
+        "points": hand.points[:],
+    }
+
+
+@lru_cache(maxsize=256)
+def _move_form(action: bytes) -> dict[str, Any]:
+    # The fields that an action's kind does not use would triple the size of a log.
+    return json_format.MessageToDict(Action.FromString(action))
 
 
 def log_line(record: GameRecord) -> str:
