@@ -151,7 +151,7 @@ def read_turn(message: arbiter_pb2.Turn) -> Turn:
     """Raises KeyError or RulesError if the turn has a phase, card or rule newer than this code."""
     return Turn(
         id=message.id,
-        legal_actions=tuple([read_action(action) for action in message.legal_actions]),
+        legal_actions=tuple([read_action(action) for action in message.legal_actions[:]]),
         allowance=message.allowance_ms / 1000,
         bank=message.bank_ms / 1000,
         random_seed=message.random_seed,
@@ -232,7 +232,13 @@ def read_game_ended(message: arbiter_pb2.GameEnded) -> GameEnded:
 
 
 def _read_calls(calls: Iterable[game_pb2.Call]) -> tuple[Call, ...]:
-    return tuple([Call(call.seat, read_action(call.action)) for call in calls])
+    return tuple([_parse_call(call.SerializeToString()) for call in calls])
+
+
+@lru_cache(maxsize=256)
+def _parse_call(data: bytes) -> Call:
+    call = game_pb2.Call.FromString(data)
+    return Call(call.seat, read_action(call.action))
 
 
 def _read_played(cards: Iterable[game_pb2.PlayedCard]) -> tuple[PlayedCard, ...]:
@@ -240,4 +246,11 @@ def _read_played(cards: Iterable[game_pb2.PlayedCard]) -> tuple[PlayedCard, ...]
 
 
 def _read_tricks(tricks: Iterable[game_pb2.Trick]) -> tuple[Trick, ...]:
-    return tuple([Trick(_read_played(trick.cards[:]), trick.winner) for trick in tricks])
+    return tuple([_parse_trick(trick.SerializeToString()) for trick in tricks])
+
+
+# Each of a hand's later turns repeats its tricks. This has room for those of every table.
+@lru_cache(maxsize=2048)
+def _parse_trick(data: bytes) -> Trick:
+    trick = game_pb2.Trick.FromString(data)
+    return Trick(_read_played(trick.cards[:]), trick.winner)

@@ -1,0 +1,40 @@
+import asyncio
+
+from euchre_server.arbiter.outbox import Outbox
+
+
+async def taken(taking):
+    for _ in range(5):
+        await asyncio.sleep(0)
+    return taking.result() if taking.done() else None
+
+
+def test_turns_gather_only_while_the_bot_is_at_work():
+    async def scenario():
+        outbox = Outbox(hold=3600)
+        taking = asyncio.create_task(outbox.take())
+        outbox.put(b"news ")
+        assert await taken(taking) is None
+        outbox.put(b"one")
+        outbox.asked()
+        assert await taken(taking) == b"news one"
+        taking = asyncio.create_task(outbox.take())
+        for turn in (b"two ", b"three"):
+            outbox.put(turn)
+            outbox.asked()
+            assert await taken(taking) is None
+        outbox.answered()
+        assert await taken(taking) == b"two three"
+
+    asyncio.run(scenario())
+
+
+def test_a_bot_that_keeps_a_turn_open_still_gets_the_next():
+    async def scenario():
+        outbox = Outbox(hold=0.001)
+        for turn in (b"one", b"two"):
+            outbox.put(turn)
+            outbox.asked()
+            assert await asyncio.wait_for(outbox.take(), 60) == turn
+
+    asyncio.run(scenario())
