@@ -66,7 +66,7 @@ def _painted(
     trump = hand.public.trump if hand else None
     heading = Text(lines[0], style="bold")
     heading.highlight_regex("─+", "not bold dim")
-    _paint_cards(heading, len(heading), trump)
+    paint_cards(heading, len(heading), trump)
     yield heading
     label = ""
     for line in lines[1:]:
@@ -75,9 +75,9 @@ def _painted(
         if label not in _STYLES:
             text.stylize("dim", 0, _LABEL_END)
         if hand and label in SEATS and line.startswith(f"  {label}"):
-            _paint_cards(text, _HOLDING_END, trump, played)
+            paint_cards(text, _HOLDING_END, trump, played)
         elif hand and label.startswith(_WITH_CARDS):
-            _paint_cards(text, len(line), trump)
+            paint_cards(text, len(line), trump)
             if won := re.search(r"won by (\w+)$", line):
                 text.stylize("bold green", *won.span())
                 seat = line.index(won[1])
@@ -85,7 +85,7 @@ def _painted(
         yield text
 
 
-def _paint_cards(text: Text, end: int, trump: Suit | None, played: Collection[Card] = ()) -> None:
+def paint_cards(text: Text, end: int, trump: Suit | None, played: Collection[Card] = ()) -> None:
     for found in _CARD.finditer(text.plain, 0, end):
         card = Card.parse(found[0])
         # On a face of its own, a black card is black on a dark terminal too.

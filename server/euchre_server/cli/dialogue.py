@@ -1,0 +1,97 @@
+"""Lines out and answers in, for a person at a terminal or a script on a pipe."""
+
+import codecs
+import io
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from rich.text import Text
+
+from euchre_server.cli.output import say
+from euchre_server.cli.painted_replay import paint_cards
+from euchre_server.cli.terminal import has_keyboard, terminal
+from euchre_server.play.narration import Line
+from euchre_server.records.visible import visible
+
+_USUAL_PACE = 0.6
+
+
+class Stopped(Exception):
+    """A signal came while the person was being waited for."""
+
+
+class Dialogue:
+    def __init__(self, pace: float | None) -> None:
+        # The first signal that asked us to stop.
+        self.signal: int | None = None
+        self._waiting = False
+        self._console = terminal()
+        self._keyboard = has_keyboard()
+        watched = self._keyboard and sys.stdout.isatty()
+        self._pace = (_USUAL_PACE if watched else 0) if pace is None else pace
+        self._echo = not watched
+        self._tuned = False
+        if watched:
+            # Importing it gives `input` line editing. Windows has its own.
+            with suppress(ImportError):
+                import readline  # noqa: F401
+
+    def stop(self, number: int) -> None:
+        """A signal handler. It breaks off only a wait, so the table is never left half changed."""
+        self.signal = self.signal or number
+        if self._waiting:
+            raise Stopped
+
+    def show(self, line: Line) -> None:
+        if line.pause and self._pace:
+            with suppress(Stopped), self._interruptible():
+                time.sleep(line.pause * self._pace)
+        if self.signal:
+            return
+        if self._console is None:
+            say(line.text)
+            return
+        text = Text(visible(line.text), style=line.style)
+        paint_cards(text, len(text), line.trump)
+        self._console.print(text, soft_wrap=True)
+
+    def read(self, question: str) -> str | None:
+        """None at the end of the input, or when asked to stop."""
+        try:
+            with self._interruptible():
+                if sys.stdin is None:
+                    raise EOFError
+                if not self._tuned:
+                    self._tune()
+                typed = input(question)
+        except (EOFError, Stopped):
+            if self.signal != getattr(signal, "SIGHUP", 0):
+                say()
+            return None
+        if self._echo:
+            say(typed.strip())
+        return typed.replace("\ufeff", "")
+
+    def _tune(self) -> None:
+        """Read a script however it was saved, and take a stray byte for a slip of the finger."""
+        self._tuned = True
+        if not isinstance(sys.stdin, io.TextIOWrapper):
+            return
+        encoding = sys.stdin.encoding
+        if not self._keyboard and isinstance(pipe := sys.stdin.buffer, io.BufferedReader):
+            wide = pipe.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding = "utf-16" if wide else "utf-8"
+        sys.stdin.reconfigure(encoding=encoding, errors="replace", newline=None)
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        self._waiting = True
+        try:
+            if self.signal:
+                raise Stopped
+            yield
+        finally:
+            self._waiting = False

@@ -1,0 +1,142 @@
+"""`euchre play`: seats a person in the terminal, with and against any bots."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli import table_options as table
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.output import say, warn
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_engine.rules import Rules
+    from euchre_server.cli.dialogue import Dialogue
+    from euchre_server.play.sitting import Sitting
+
+_USUAL_BOT = "house:expert"
+_SOUTH = 2
+
+
+def play(
+    opponents: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[BOT [BOT]]",
+            help="Your opponents: one BOT for both, or the one on your left and the one on your "
+            "right. Each is a house bot, a Python file, a folder with a bot.toml or a quoted "
+            f"command. The default is {_USUAL_BOT}.",
+        ),
+    ] = None,
+    partner: Annotated[
+        str | None, typer.Option(metavar="BOT", help=f"Your partner. The default is {_USUAL_BOT}.")
+    ] = None,
+    seed: table.Seed = None,
+    rule_set: table.RuleSet = None,
+    changes: table.Changes = None,
+    log: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game here.")] = None,
+    pace: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="The pause between moves: 0.6 on a terminal, and else none."
+        ),
+    ] = None,
+    allowance: table.Allowance = None,
+    bank: table.Bank = None,
+    startup: table.Startup = table.USUAL_STARTUP,
+) -> None:
+    """Play a game yourself, with and against any bots.
+
+    Only the bots have a clock. At your turn, type hint, score, help or quit, or your move.
+    """
+    import logging
+
+    from euchre_server.arena.logs import configure_logging
+    from euchre_server.cli.dialogue import Dialogue
+    from euchre_server.play.sitting import Sitting
+    from euchre_server.programs.program import prepare
+    from euchre_server.programs.signals import on_stop_signals
+    from euchre_server.records.log import LogWriter
+
+    rules = table.rules_of(rule_set, changes)
+    seated = _seating(rules, opponents or [_USUAL_BOT], partner)
+    clock, seed = table.clock_of(allowance, bank), table.seed_of(seed)
+    startup = table.seconds_of("--startup", startup)
+    dialogue = Dialogue(None if pace is None else table.seconds_of("--pace", pace, least=0))
+    programs = {bot: prepare(bot, warn) for bot in dict.fromkeys(seated.values())}
+    configure_logging(logging.ERROR)
+    sitting = Sitting(rules, {s: programs[bot] for s, bot in seated.items()}, clock, seed, startup)
+    writer = None
+    with ExitStack() as stack:
+        stack.enter_context(on_stop_signals(dialogue.stop))
+        try:
+            with sitting:
+                if starting := [program.name for program in programs.values() if not program.house]:
+                    warn(f"Starting {' and '.join(starting)}…")
+                sitting.begin(lambda: dialogue.signal is not None)
+                if sitting.record:
+                    # Only now, so that a bot that will not start costs nobody their last log.
+                    writer = stack.enter_context(LogWriter(log)) if log else None
+                    _play_game(sitting, dialogue)
+        finally:
+            if writer and sitting.record:
+                writer.write(sitting.record)
+            if sitting.printed:
+                warn("", "From the bots:", *sitting.printed)
+    if sitting.record:
+        say(f"Seed: {seed}")
+        if log:
+            say(f"See everyone's cards with: {command_line('replay', log.absolute())}")
+    if dialogue.signal:
+        raise typer.Exit(128 + dialogue.signal)
+    if sitting.failures:
+        raise UserError(" ".join(dict.fromkeys(sitting.failures.values())))
+
+
+def _seating(rules: "Rules", opponents: list[str], partner: str | None) -> dict[int, str]:
+    """The BOT in each seat but the person's, which is South if there is one."""
+    seat = _SOUTH % rules.players
+    clockwise = [(seat + step) % rules.players for step in range(1, rules.players)]
+    facing = [other for other in clockwise if other != rules.partner_of(seat)]
+    if len(opponents) > len(facing):
+        raise UserError(
+            f"The rules ({rules}) give you {('one opponent', 'two opponents')[len(facing) - 1]}, "
+            f"not {len(opponents)}. Put a command in quotes"
+            f"{', and name a partner with --partner' if rules.partnerships else ''}."
+        )
+    seated = dict(zip(facing, opponents * 2, strict=False))
+    if (across := rules.partner_of(seat)) is not None:
+        seated[across] = _USUAL_BOT if partner is None else partner
+    elif partner is not None:
+        raise UserError(f"The rules ({rules}) have no partners: leave out --partner.")
+    return seated
+
+
+def _play_game(sitting: "Sitting", dialogue: "Dialogue") -> None:
+    from euchre_server.play.asking import ask
+    from euchre_server.play.narration import Line, Narrator
+    from euchre_server.records.table_talk import SEATS, score_words
+
+    game, narrator = sitting.table.game, Narrator(sitting.table, sitting.seat)
+    for line in narrator.opening():
+        dialogue.show(line)
+    reported: set[int] = set()
+    while not dialogue.signal:
+        for seat in sitting.failures.keys() - reported:
+            reported.add(seat)
+            dialogue.show(Line(f"  {SEATS[seat]} is gone: {sitting.failures[seat]}", "yellow"))
+        for line in narrator.news():
+            dialogue.show(line)
+        if sitting.table.result and not dialogue.signal:
+            for line in narrator.ending():
+                dialogue.show(line)
+            return
+        if not sitting.persons_turn:
+            sitting.wait()
+        elif action := ask(game.view(sitting.seat), game.hand.public, dialogue.show, dialogue.read):
+            sitting.decide(action)
+        else:
+            break
+    say("", f"You leave the table at {score_words(game.rules, game.score)}.")

@@ -1,0 +1,136 @@
+"""One game of a person with bots: their processes, their arbiter and their table.
+
+The event loop runs only while a bot is to act. While the person thinks no bot has an open turn,
+so the terminal can be read in the main thread, where Ctrl-C and line editing work as usual.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack
+from typing import Self
+
+from euchre_arena.v1 import arbiter_pb2, record_pb2
+from euchre_engine.actions import Action
+from euchre_engine.dealing import Dealing
+from euchre_engine.rules import Rules
+from euchre_sdk.messages import action_message
+from euchre_server.arbiter.clock import Clock
+from euchre_server.arbiter.contestant import Contestant
+from euchre_server.arbiter.recording import close_record, open_record
+from euchre_server.arbiter.seat import Entrant
+from euchre_server.arbiter.table import Sent, Table
+from euchre_server.errors import UserError
+from euchre_server.match.bot_output import BotOutput
+from euchre_server.match.deals import mirrored_deal
+from euchre_server.match.instance import Instance
+from euchre_server.match.launcher import LOCAL
+from euchre_server.match.private_arbiter import PrivateArbiter
+from euchre_server.programs.program import Program
+
+PERSON = Entrant("you", "")
+LINES_HELD = 1000
+_WATCH_SECONDS = 0.01
+_EXIT_SECONDS = 2.0
+
+
+class _PatientTable(Table):
+    """The person's time never runs out."""
+
+    def expire(self, now: float) -> Sent:
+        return [] if self.seats[self.game.to_act].entrant is PERSON else super().expire(now)
+
+
+class Sitting:
+    """Use it in a `with`, which ends every process. The person has the seat that no bot has."""
+
+    def __init__(
+        self, rules: Rules, bots: Mapping[int, Program], clock: Clock, seed: str, startup: float
+    ) -> None:
+        (self.seat,) = set(range(rules.players)) - set(bots)
+        entrants = {seat: Entrant(b.name, b.version, house=b.house) for seat, b in bots.items()}
+        secret, (id,) = mirrored_deal(seed, 0, 1)
+        seated = [entrants.get(seat, PERSON) for seat in range(rules.players)]
+        self.table = _PatientTable(id, Dealing(rules, secret), clock, seated)
+        # By seat, why a bot can play no more.
+        self.failures: dict[int, str] = {}
+        # The last of what the bots printed, kept back because it may show their cards.
+        self.printed: deque[str] = deque(maxlen=LINES_HELD)
+        # Complete once the sitting is over. None if no card was dealt.
+        self.record: record_pb2.GameRecord | None = None
+        self._bots = bots
+        self._startup = startup
+        self._output = BotOutput(self.printed.append)
+        self._person = Contestant(PERSON.name)
+        self._instances: dict[int, Instance] = {}
+        self._arbiter = PrivateArbiter(rules, clock, self._notice, LOCAL)
+        self._held = AsyncExitStack()
+        self._runner = asyncio.Runner()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._runner:
+            self._runner.run(self._close())
+
+    @property
+    def persons_turn(self) -> bool:
+        return self.table.result is None and self.table.game.to_act == self.seat
+
+    def begin(self, stopped: Callable[[], bool]) -> None:
+        """Start the bots and deal, unless `stopped` first. Raises UserError if one cannot play."""
+        self._runner.run(self._begin(stopped))
+
+    def wait(self) -> None:
+        """Let the bots play for a moment."""
+        self._runner.run(self._wait())
+
+    def decide(self, action: Action) -> None:
+        floor, turn_id = self._arbiter.floor, self.table.seats[self.seat].turn_id
+        decision = arbiter_pb2.Decision(turn_id=turn_id, action=action_message(action))
+        floor.decide(self._person, decision, floor.heartbeat.now())
+
+    async def _begin(self, stopped: Callable[[], bool]) -> None:
+        if programs := {seat: bot for seat, bot in self._bots.items() if not bot.house}:
+            await self._held.enter_async_context(self._arbiter)
+        for seat, program in programs.items():
+            self._instances[seat] = Instance(program, self._arbiter, self._output)
+            self._held.callback(self._instances[seat].end)
+        while not all(instance.connected_once for instance in self._instances.values()):
+            if stopped():
+                return
+            await self._wait()
+            if self.failures:
+                raise UserError(next(iter(self.failures.values())))
+        self.record = open_record(self.table)
+        contestants = {seat: instance.contestant for seat, instance in self._instances.items()}
+        self._arbiter.floor.open(self.table, {**contestants, self.seat: self._person})
+
+    async def _wait(self) -> None:
+        await asyncio.sleep(_WATCH_SECONDS)
+        for seat, instance in self._instances.items():
+            if seat not in self.failures and (failure := instance.failure(self._startup)):
+                self.failures[seat] = failure
+            if seat in self.failures:
+                self._arbiter.floor.forfeit(instance.contestant, "stopped")
+
+    def _notice(self) -> None:
+        for instance in self._instances.values():
+            instance.notice()
+
+    async def _close(self) -> None:
+        async with self._held:
+            if self.record is None:
+                return
+            if self.table.result is None:
+                self.table.void("the person left the table")
+            close_record(self.record, self.table)
+            self._arbiter.floor.announce(self.table, self.record)
+            self._arbiter.dismiss()
+            # Some bots save their work as they exit.
+            for _ in range(round(_EXIT_SECONDS / _WATCH_SECONDS)):
+                if not any(instance.running for instance in self._instances.values()):
+                    break
+                await asyncio.sleep(_WATCH_SECONDS)
+        self._output.show_faults(self.record)
