@@ -89,7 +89,7 @@ def tournament(
     from euchre_server.programs.signals import on_stop_signals
     from euchre_server.tournament.field import enter, find_entries
     from euchre_server.tournament.folder import open_folder
-    from euchre_server.tournament.pace import MOST_DEALS, read_duration
+    from euchre_server.tournament.pace import MOST_DEALS, playing_time, read_duration
     from euchre_server.tournament.report import results, write_sheets
     from euchre_server.tournament.round_robin import RoundRobin
     from euchre_server.tournament.state import State
@@ -103,7 +103,7 @@ def tournament(
     if trust_builds and not sandbox:
         raise UserError("--trust-builds goes with --sandbox. Without that, every bot is trusted.")
     new_seed, startup = table.seed_of(seed), table.seconds_of("--startup", startup)
-    deadline = math.inf if budget is None else began + read_duration(budget)
+    deadline = math.inf if budget is None else began + playing_time(read_duration(budget))
     most = MOST_DEALS if budget and not games else -(-(games or _USUAL_GAMES) // _GAMES_A_DEAL)
     fixed = {
         "rules": str(rules),
@@ -229,6 +229,8 @@ def _progress(playing: "RoundRobin") -> Iterator[Callable[..., None]]:
     from euchre_server.records.visible import visible
     from euchre_server.tournament.pace import duration_words
 
+    shown = -math.inf
+
     def show(doing: str, timed: bool = True) -> None:
         nonlocal shown
         if not timed:
@@ -240,7 +242,6 @@ def _progress(playing: "RoundRobin") -> Iterator[Callable[..., None]]:
             words = f"{left} left: {visible(doing)}"
             bar.update(task, total=goal * len(work), completed=done, description=words)
 
-    shown = -math.inf
     with progress.Progress(
         progress.BarColumn(bar_width=24),
         progress.TextColumn("{task.description}", markup=False),

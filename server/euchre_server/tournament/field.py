@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from euchre_server.errors import UserError
@@ -165,7 +166,8 @@ def _told_apart(entries: Sequence[Entry], entrants: Sequence[Entrant]) -> list[s
                 found = {at: parts[-depth] for at, parts in paths.items()}
                 break
         else:
-            shared = len(os.path.commonprefix(list(paths.values())))
+            levels = zip(*paths.values(), strict=False)
+            shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
             found = {at: "/".join(parts[shared:]) or name for at, parts in paths.items()}
         names = [found.get(at, old) for at, old in enumerate(names)]
     return names

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -137,7 +138,7 @@ class Folder:
                     journal.truncate(journal.tell() - len(line))
                     return
                 try:
-                    first, second, deal, outcome = _LINE.validate_json(line)
+                    first, second, deal, outcome = _LINE.validate_json(line.removeprefix(BOM_UTF8))
                 except ValueError:
                     deal = -1
                 if deal < 0 or deal > len(self._outcomes[first, second]):

@@ -65,6 +65,11 @@ class Pace:
         return Timing(first.overhead + second.overhead, first.deal + second.deal)
 
 
+def playing_time(budget: float) -> float:
+    """What is left of a budget, with time kept back to see the bots out and fit the ratings."""
+    return max(budget * 0.995 - 3, budget / 2)
+
+
 def read_duration(text: str) -> float:
     text = text.strip().lower()
     seconds = sum(float(n) * _UNITS[unit[0]] for n, unit in re.findall(_AMOUNT, text))

@@ -1,8 +1,6 @@
 """The API's files: standings for a spreadsheet, and all of a ladder's games as a log."""
 
 import asyncio
-import csv
-import io
 import time
 from collections.abc import AsyncIterator, Sequence
 from urllib.parse import quote
@@ -12,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.store import Store
 from euchre_server.records.log import log_line
+from euchre_server.spreadsheets import csv_bytes
 from euchre_server.web.reports import Row
 
 _GAMES_A_PIECE = 2
@@ -22,20 +21,7 @@ def attachment(name: str) -> dict[str, str]:
 
 
 def standings_csv(rows: Sequence[Row]) -> bytes:
-    """With a byte order mark, without which Excel garbles accents."""
-    sheet = io.StringIO()
-    writer = csv.writer(sheet)
-    writer.writerow(Row.__annotations__)
-    writer.writerows(map(_cell, row.values()) for row in rows)
-    return sheet.getvalue().encode("utf-8-sig")
-
-
-def _cell(value: object) -> object:
-    """An apostrophe marks text that a spreadsheet could take for a formula, a number or a date."""
-    if not isinstance(value, str):
-        return value
-    plain = value[:1].isalpha() and value.lower() not in ("true", "false")
-    return value if plain else f"'{value}"
+    return csv_bytes(list(Row.__annotations__), (row.values() for row in rows))
 
 
 class LadderLogs:

@@ -1,0 +1,78 @@
+"""The planning of a round robin, with matches that only move a clock."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_engine.rules import STANDARD
+from euchre_server.arbiter.clock import Clock
+from euchre_server.errors import UserError
+from euchre_server.match.deals import mirrored_deal
+from euchre_server.match.launcher import LOCAL
+from euchre_server.match.playing import Terms
+from euchre_server.programs.program import Program
+from euchre_server.tournament import round_robin
+from euchre_server.tournament.field import Entrant
+from euchre_server.tournament.folder import Folder, Outcome
+from euchre_server.tournament.pace import MOST_DEALS, read_duration
+
+
+class Unwritten(Folder):
+    def add(self, pairing, deal):
+        self.outcomes(pairing).append(Outcome((1, 1)))
+
+
+def simulate(monkeypatch, path, budget, slowing=1.0, numbers=range):
+    now, luck = [0.0], random.Random(1)
+
+    class Match:
+        failure = None
+
+        def __init__(self, programs, terms, finished, say, launcher):
+            self.terms, self.finished, self.stopped = terms, finished, False
+            self.deal = sum(2.0 if program.name == "bot7" else 0.3 for program in programs)
+
+        def stop(self):
+            self.stopped = True
+
+        async def play(self):
+            now[0] += luck.uniform(1, 2)
+            for number in numbers(self.terms.first_deal, self.terms.first_deal + self.terms.deals):
+                if self.stopped:
+                    return
+                record = GameRecord(secret=mirrored_deal(self.terms.seed, number, 0).secret)
+                record.started.FromMilliseconds(int(now[0] * 1000))
+                now[0] += self.deal * luck.uniform(0.5, 1.5) * (slowing if now[0] > 500 else 1)
+                record.ended.FromMilliseconds(int(now[0] * 1000))
+                self.finished([record])
+
+    monkeypatch.setattr(round_robin, "Match", Match)
+    bots = [Entrant(f"bot{n}", "", Program(f"bot{n}", "", None, Path()), None, n) for n in range(8)]
+    terms = Terms(STANDARD, Clock(), "seed", MOST_DEALS if budget < 9999 else 5, 30)
+    playing = round_robin.RoundRobin(
+        bots, terms, Unwritten(path), LOCAL, print, budget, lambda: now[0]
+    )
+    playing.try_out(lambda _: None)
+    playing.play(lambda _: None)
+    return playing, now[0]
+
+
+@pytest.mark.parametrize(("slowing", "fewest"), [(1, 32), (3, 14)])
+def test_a_budget_is_met_and_mostly_used(monkeypatch, tmp_path, slowing, fewest):
+    playing, took = simulate(monkeypatch, tmp_path, 1200, slowing)
+    assert 1000 < took <= 1200
+    assert playing.deals >= fewest
+
+
+def test_a_deal_from_beyond_a_gap_is_not_taken_for_the_next(monkeypatch, tmp_path):
+    playing, _ = simulate(monkeypatch, tmp_path, 9999, numbers=lambda *_: [0, 1, 3])
+    assert playing.deals == 2
+
+
+def test_lengths_of_time():
+    assert [*map(read_duration, ["90s", "20 min", "1H30M", "1.5h"])] == [90, 1200, 5400, 5400]
+    for text in ["20", "", "0m", "-5m", "5 days", "1e9s"]:
+        with pytest.raises(UserError, match="such as 90s"):
+            read_duration(text)
