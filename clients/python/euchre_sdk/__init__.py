@@ -9,6 +9,8 @@ from euchre_engine.trump import left_bower, right_bower, strength, suit_of
 from euchre_sdk.bot import Bot
 from euchre_sdk.connection import run
 from euchre_sdk.events import GameEnded, GameStarted, HandEnded
+from euchre_sdk.fixture import load_turn
+from euchre_sdk.position import parse_position, position_text
 from euchre_sdk.turn import Turn
 
 __all__ = [
@@ -34,7 +36,10 @@ __all__ = [
     "Trick",
     "Turn",
     "left_bower",
+    "load_turn",
     "parse_cards",
+    "parse_position",
+    "position_text",
     "right_bower",
     "run",
     "strength",

@@ -1,23 +1,22 @@
+"""Each test builds a position from text, which `euchre debug` prints for real games' turns."""
+
 import unittest
 
 from bot import decide
 
-from euchre_sdk import Card, OrderUp, Pass, Phase, Rules, Turn, parse_cards
-
-
-def first_to_bid(hand, upcard):
-    return Turn(
-        rules=Rules(),
-        seat=1,
-        dealer=0,
-        phase=Phase.FIRST_ROUND,
-        hand=parse_cards(hand),
-        upcard=Card.parse(upcard),
-        legal_actions=(Pass(), OrderUp(), OrderUp(alone=True)),
-    )
+from euchre_sdk import Card, OrderUp, Pass, Play, parse_position
 
 
 class Bidding(unittest.TestCase):
     def test_it_orders_up_on_a_bower_and_two_more_trumps(self):
-        self.assertEqual(decide(first_to_bid("Jd Ah 10h 9c 9s", "9h")), OrderUp())
-        self.assertEqual(decide(first_to_bid("Qh Ah 10h 9c 9s", "9h")), Pass())
+        self.assertEqual(decide(parse_position("hand Jd Ah 10h 9c 9s; upcard 9h")), OrderUp())
+        self.assertEqual(decide(parse_position("hand Qh Ah 10h 9c 9s; upcard 9h")), Pass())
+
+
+class Following(unittest.TestCase):
+    def test_it_does_not_trump_its_partners_ace(self):
+        turn = parse_position("""
+            seat West; hand Jh Ah Kd Qd 9c
+            dealer North; upcard 9h; calls pass, order it up; played As 10s
+        """)
+        self.assertEqual(decide(turn), Play(Card.parse("9c")))
