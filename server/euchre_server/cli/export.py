@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from euchre_server.cli.finding import names_a_file
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.cli.progress import counted
-from euchre_server.cli.replay import names_a_file
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:

@@ -6,21 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from euchre_server.cli.command_line import command_line
+from euchre_server.cli.finding import WhichGame, find_game
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
-    from euchre_arena.v1.arena_pb2 import GameSummary
     from euchre_arena.v1.record_pb2 import GameRecord
-    from euchre_server.cli.arena_client import ArenaClient
     from euchre_server.records.egn.game import EgnGame
-    from euchre_server.records.log import LogEntry
     from euchre_server.records.replayed import ReplayedHand
-
-# An id may be all digits, but has twelve of them.
-_MOST_DIGITS = 9
 
 
 def replay(
@@ -36,15 +30,7 @@ def replay(
     bot: Annotated[
         str, typer.Option(metavar="NAME", show_default=False, help="Choose among this bot's games.")
     ] = "",
-    game: Annotated[
-        str,
-        typer.Option(
-            metavar="N-OR-ID",
-            show_default=False,
-            help="Which game: its id, or its number from 1, counting from the start of a log or "
-            "back from an arena's newest.",
-        ),
-    ] = "",
+    game: WhichGame = "",
     at_once: Annotated[
         bool, typer.Option("--all", help="Print the whole game, without waiting for keys.")
     ] = False,
@@ -61,17 +47,17 @@ def replay(
     bots' notes are shown too. With --json it prints the game's record, as a line of a log, or for
     an EGN file the hands as they were worked out.
     """
-    from euchre_server.records.egn import is_egn
+    from euchre_server.records.egn.game import EgnGame
     from euchre_server.records.egn.replay import replay_json, replay_lines
-    from euchre_server.records.log import check_format, log_line
+    from euchre_server.records.log import log_line
     from euchre_server.records.replay_text import replay_text
     from euchre_server.records.replayed import BadRecord, replayed_hands
 
     if html and as_json:
         raise UserError("Choose either --html or --json.")
-    choice = _choice(game)
-    if names_a_file(source) and is_egn(Path(source)):
-        egn = _from_egn(Path(source), bot, choice)
+    found = find_game(source, server, game=game, bot=bot)
+    if isinstance(found.game, EgnGame):
+        egn = found.game
         if as_json:
             say_json(replay_json(egn))
         elif html:
@@ -79,19 +65,7 @@ def replay(
         else:
             _show(list(replay_lines(egn)), egn.hands, at_once)
         return
-    more = False
-    if names_a_file(source):
-        entry, more = _from_log(Path(source), bot, choice)
-        record, where = entry.record(), entry.where
-    else:
-        if source and (game or bot):
-            raise UserError(
-                f"There is no file {source}, and a game's id needs neither --game nor --bot."
-            )
-        record = _from_arena(server, bot, source or choice)
-        where = f"Game {record.id}"
-        check_format(record.format_version, where)
-
+    record = found.game
     try:
         if as_json:
             say(log_line(record))
@@ -100,9 +74,9 @@ def replay(
         else:
             _show(replay_text(record).split("\n"), replayed_hands(record), at_once)
     except BadRecord as error:
-        raise UserError(f"{where}: {error}.") from None
-    if more and not game:
-        warn("", f"That is the first game in {source}. Choose another with --game N.")
+        raise UserError(f"{found.where}: {error}.") from None
+    if found.hint:
+        warn("", found.hint)
 
 
 def _save(game: "GameRecord | EgnGame", out: Path) -> None:
@@ -123,102 +97,3 @@ def _show(lines: list[str], hands: "Sequence[ReplayedHand]", at_once: bool) -> N
     painted = PaintedReplay(lines, hands)
     if at_once or not has_keyboard() or step_through(console, painted.steps()):
         console.print(painted.whole(), soft_wrap=True)
-
-
-def _choice(game: str) -> int | str:
-    if not (game.removeprefix("-").isdecimal() and len(game) <= _MOST_DIGITS):
-        return game or 1
-    if int(game) < 1:
-        raise UserError(f"--game counts from 1, so there is no game {game}.")
-    return int(game)
-
-
-def names_a_file(source: str) -> bool:
-    # An id has only letters and digits, so anything else is a file even if it is missing.
-    return bool(source) and (not source.isalnum() or Path(source).is_file())
-
-
-def _from_egn(path: Path, bot: str, choice: int | str) -> "EgnGame":
-    from euchre_ladder.names import name_key
-    from euchre_server.records.egn import read_egn
-    from euchre_server.records.replayed import BadRecord
-
-    try:
-        game = read_egn(path)
-    except BadRecord as error:
-        raise UserError(f"{path}: {error}.") from None
-    if choice not in (1, game.id):
-        raise UserError(f"{path} has 1 game, and no game {choice}.")
-    if bot and name_key(bot) not in map(name_key, game.players):
-        raise UserError(f"{path} has no games of {bot}.")
-    return game
-
-
-def _from_log(path: Path, bot: str, choice: int | str) -> "tuple[LogEntry, bool]":
-    """The chosen game, and whether anything follows it."""
-    from euchre_server.records.log import LogCutOff, log_entries
-
-    entries = (entry for entry in log_entries(path) if not bot or _played_by(bot, entry))
-    seen, cut_off = 0, ""
-    try:
-        for seen, entry in enumerate(entries, 1):
-            if choice in (seen, entry.document.get("id")):
-                try:
-                    return entry, next(entries, None) is not None
-                except UserError as error:
-                    warn(str(error))
-                    return entry, False
-    except LogCutOff as error:
-        cut_off = f" {error}"
-    held = f"{seen or 'no'} game{'' if seen == 1 else 's'}{f' of {bot}' if bot else ''}"
-    missing = f", and no game {choice}" if seen else ""
-    raise UserError(f"{path} has {held}{missing}.{cut_off}")
-
-
-def _played_by(bot: str, entry: "LogEntry") -> bool:
-    from euchre_ladder.names import name_key
-
-    return any(name_key(player.name) == name_key(bot) for player in entry.record().players)
-
-
-def _from_arena(server: str, bot: str, choice: int | str) -> "GameRecord":
-    from euchre_server.cli.arena_client import ArenaClient, KeyRefused
-    from euchre_server.cli.keyring import Keyring
-
-    with ArenaClient(server) as arena:
-        keys = Keyring().keys(server)
-        if isinstance(choice, int):
-            choice = _counting_back(arena, choice, bot, list(keys.bots))
-        try:
-            return arena.game(choice, keys.owner_key)
-        except KeyRefused:
-            if not keys.owner_key:
-                raise
-            warn("The arena does not know your owner key, so no notes are shown.")
-            return arena.game(choice, None)
-
-
-def _counting_back(arena: "ArenaClient", number: int, bot: str, own_bots: list[str]) -> str:
-    """The id of the `number`th newest game of a bot, else of one's own bots, else of anyone."""
-    from euchre_server.cli.arena_client import NotFound
-
-    games: list[GameSummary] = []
-    if not bot:
-        own: dict[str, GameSummary] = {}
-        for name in own_bots:
-            try:
-                own |= {game.id: game for game in arena.games(number, bot=name)}
-            except NotFound:
-                continue  # The arena's data was reset since this bot was registered.
-        games = sorted(own.values(), key=lambda game: -game.ended.ToNanoseconds())
-    if not games:
-        games = list(arena.games(number, bot=bot))
-        if games and own_bots and not bot:
-            warn("No bot of yours has finished a game here yet, so this is somebody else's.")
-    if len(games) >= number:
-        return games[number - 1].id
-    of = f" of {bot}" if bot else ""
-    if not games:
-        raise UserError(f"No game{of} has finished at {arena.server} yet.")
-    listing = command_line("games", *(["--bot", bot] if bot else []), server=arena.server)
-    raise UserError(f"There is no game {number}{of}, only {len(games)}. List them with: {listing}")
