@@ -8,7 +8,6 @@ from euchre_engine.game import Game
 from euchre_engine.hand import Phase
 from euchre_engine.illegal import IllegalAction
 from euchre_engine.rules import RULE_SETS, STANDARD
-from euchre_engine.transcript import Transcript
 from tests.engine.staging import moves, play_out, secret, staged
 
 
@@ -60,23 +59,19 @@ def test_two_defenders_who_reach_the_target_level_are_parted_from_that_hands_eld
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values(), ids=str)
-def test_a_transcript_replays_to_the_same_game(rules):
+def test_the_secret_and_the_moves_determine_a_game(rules):
     game, chance, made = Game(Dealing(rules, secret(1))), random.Random(1), []
     while game.legal_actions:
         made.append(chance.choice(game.legal_actions))
         game.push(made[-1])
-    again = Transcript(rules, secret(1), tuple(made)).replay()
+    again = Game(Dealing(rules, secret(1)))
+    for action in made:
+        assert again.winner is None
+        again.push(action)
     assert (again.score, again.winner) == (game.score, game.winner)
     assert [vars(hand.public) for hand in again.hands] == [vars(hand.public) for hand in game.hands]
-
-    unfinished = Transcript(rules, secret(1), tuple(made[:-1])).replay()
-    assert (unfinished.winner, unfinished.legal_actions) == (None, made[-1:])
-    for wrong in (
-        Transcript(rules, secret(2), tuple(made)),
-        Transcript(rules, secret(1), (*made, PASS)),
-    ):
-        with pytest.raises(IllegalAction):
-            wrong.replay()
+    with pytest.raises(IllegalAction):
+        again.push(PASS)
 
 
 def test_the_cut_chooses_the_first_dealer():

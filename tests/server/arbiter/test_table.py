@@ -4,9 +4,10 @@ import pytest
 
 from euchre_arena.v1 import arbiter_pb2, game_pb2
 from euchre_engine.actions import PASS, Play
+from euchre_engine.dealing import Dealing
+from euchre_engine.game import Game
 from euchre_engine.hand import Phase
 from euchre_engine.rules import RULE_SETS
-from euchre_engine.transcript import Transcript
 from euchre_sdk.house import EXPERT, NOVICE
 from euchre_sdk.messages import read_action, read_rules, read_turn
 from euchre_server.arbiter.clock import GRACE
@@ -31,8 +32,9 @@ def test_a_record_replays_to_the_game_that_was_played(rules):
     watched = Watched(rules=rules)
     watched.play_out(Random(0))
     record = record_of(watched)
-    moves = tuple(read_action(move) for hand in record.hands for move in hand.moves)
-    game = Transcript(read_rules(record.rules), record.secret, moves).replay()
+    game = Game(Dealing(read_rules(record.rules), record.secret))
+    for move in (move for hand in record.hands for move in hand.moves):
+        game.push(read_action(move))
     assert (game.winner, game.score) == (record.result.winner, tuple(record.result.score))
     assert max(game.score) >= 10
     assert [list(hand.seats) for hand in record.hands] == [hand.seats for hand in game.hands]
