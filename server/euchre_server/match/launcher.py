@@ -12,7 +12,7 @@ from euchre_server.arbiter.listening import address, listen
 from euchre_server.programs.process_tree import ProcessTree, how_it_ended
 from euchre_server.programs.program import Program
 
-_LOOPBACK = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 # So that a Python bot's prints arrive at once and intact, and its sets keep one order.
 _PYTHON_DEFAULTS = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "PYTHONHASHSEED": "0"}
 
@@ -45,21 +45,29 @@ class Launcher(Protocol):
         """Start a program with these EUCHRE_* variables. Raises UserError."""
 
 
+def local_variables() -> dict[str, str]:
+    """What a bot on this machine is given beside its EUCHRE_* variables."""
+    added = {name: os.environ.get(name, value) for name, value in _PYTHON_DEFAULTS.items()}
+    # Many gRPC libraries would otherwise send loopback to the user's proxy.
+    for name in ("no_proxy", "NO_PROXY"):
+        exempt = os.environ.get(name) or os.environ.get(name.swapcase())
+        added[name] = f"{exempt},{LOOPBACK}" if exempt else LOOPBACK
+    return added
+
+
 class LocalLauncher:
     """Runs bots as this user, with an arbiter on a free loopback port."""
 
     def listen(self) -> tuple[grpc.aio.Server, str]:
-        server, port = listen(_LOOPBACK, 0)
-        return server, address(_LOOPBACK, port)
+        server, port = listen(LOOPBACK, 0)
+        return server, address(LOOPBACK, port)
 
     def start(self, program: Program, variables: Mapping[str, str]) -> Process:
-        added = {name: os.environ.get(name, value) for name, value in _PYTHON_DEFAULTS.items()}
-        # Many gRPC libraries would otherwise send loopback to the user's proxy.
-        for name in ("no_proxy", "NO_PROXY"):
-            exempt = os.environ.get(name) or os.environ.get(name.swapcase())
-            added[name] = f"{exempt},{_LOOPBACK}" if exempt else _LOOPBACK
         return _LocalProcess(
-            program.command, program.folder, {**variables, **added}, output=subprocess.PIPE
+            program.command,
+            program.folder,
+            {**variables, **local_variables()},
+            output=subprocess.PIPE,
         )
 
 
