@@ -22,7 +22,7 @@ from euchre_server.programs.program import Program
 EXIT_SECONDS = 2.0
 WATCH_SECONDS = 0.05
 # The longest that events wait for a bot that is still thinking, and their share of its allowance.
-_HOLD_SECONDS, _HOLD_SHARE = 0.02, 0.02
+_HOLD_SECONDS, _HOLD_SHARE = 0.05, 0.05
 
 Deal = list[record_pb2.GameRecord]
 

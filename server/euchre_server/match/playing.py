@@ -65,6 +65,8 @@ class Match:
         self._lanes: dict[Lane | LaneProcess, asyncio.Task[None]] = {}
         # Another process cannot share a launcher's sandboxes.
         self._spare_lanes = most_lanes(self._everyone, terms) - 1 if launcher is LOCAL else 0
+        # Whether a further lane has failed to start, as one may for want of memory or of a port.
+        self._crowded = False
         self._handed_on = 0
         self._stopping = False
 
@@ -135,7 +137,9 @@ class Match:
         if not failure or self._stopping:
             return
         if isinstance(lane, LaneProcess) and not lane.has_drawn:
-            self._say(f"The match goes on without more copies of its bots. {failure}")
+            if not self._crowded:
+                self._say(f"The match goes on without more copies of its bots. {failure}")
+            self._crowded = True
         else:
             self.failure = failure
             self.stop()

@@ -41,6 +41,7 @@ def _of_record(record: GameRecord) -> dict[str, Any]:
     return {
         "id": record.id,
         "about": _about(rules, where, time_words(record.ended), board=board),
+        **({"board": True} if board else {}),
         "twins": list(record.twins),
         "downloads": ["jsonl", "egn"] if _fits_egn(record) else ["jsonl"],
         **_game(rules, [player.name for player in record.players], hands, played),

@@ -3,6 +3,7 @@ import json
 import tracemalloc
 
 import pytest
+from google.protobuf.json_format import MessageToDict
 
 from euchre_server.errors import UserError
 from euchre_server.records import log
@@ -123,3 +124,13 @@ def test_reading_holds_one_game_at_a_time(path):
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 5
     finally:
         tracemalloc.stop()
+
+
+def test_a_line_has_every_field_that_protobuf_would_write():
+    game = GAMES[0]
+    expected = MessageToDict(
+        game, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+    )
+    for hand, recorded in zip(expected["hands"], game.hands, strict=True):
+        hand["moves"] = [MessageToDict(move) for move in recorded.moves]
+    assert json.loads(LINES[0]) == expected

@@ -30,7 +30,8 @@ export class ScoreSheet {
       html("tbody", {}, ...this.rows),
     );
     this.scroller = html("div", { class: "rows" }, table);
-    const title = html("h2", {}, "Score sheet", html("small", {}, `first to ${game.target}`));
+    const length = game.board ? "one hand" : `first to ${game.target}`;
+    const title = html("h2", {}, "Score sheet", html("small", {}, length));
     this.element = html("section", { class: "sheet" }, title, this.scroller);
   }
 
