@@ -28,7 +28,7 @@ class Work(NamedTuple):
 
 
 class Pace:
-    """A pairing takes the sum of its bots' trials, scaled by how earlier pairings ran."""
+    """A pairing takes the mean of its bots' trials, scaled by how earlier pairings ran."""
 
     def __init__(self) -> None:
         self.trials: dict[int, Timing] = {}
@@ -62,7 +62,7 @@ class Pace:
 
     def _expected(self, bots: tuple[int, int]) -> Timing:
         first, second = (self.trials[bot] for bot in bots)
-        return Timing(first.overhead + second.overhead, first.deal + second.deal)
+        return Timing((first.overhead + second.overhead) / 2, (first.deal + second.deal) / 2)
 
 
 def playing_time(budget: float) -> float:

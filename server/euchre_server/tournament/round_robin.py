@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from euchre_server.errors import UserError
 from euchre_server.match.deals import mirrored_deal
 from euchre_server.match.launcher import Launcher
 from euchre_server.match.playing import Deal, Match, Terms
-from euchre_server.programs.program import Program, prepare
+from euchre_server.programs.program import Program
 from euchre_server.records.visible import visible
 from euchre_server.tournament.field import Entrant
 from euchre_server.tournament.folder import Folder, Pairing
@@ -75,9 +76,8 @@ class RoundRobin:
             self._match.stop()
 
     def try_out(self, show: Callable[[str], None]) -> None:
-        """Time each bot that has games to play, on deals that no pairing will have."""
+        """Time each bot that has games left, against itself, on deals that no pairing has."""
         terms = replace(self._terms, seed=f"trial of {self._terms.seed}", deals=_TRIAL_DEALS)
-        opponent = replace(prepare("house:novice", self._say), name="its opponent")
         # The likeliest to fail go first, which may leave the others nothing to play.
         played = self._folder.played
         for entrant in sorted(self._entrants, key=lambda entrant: entrant.number in played):
@@ -87,10 +87,12 @@ class RoundRobin:
             show(f"timing {entrant.name}")
             printout = self._folder.printout([entrant])
             try:
-                timing, failure = self._play([_program(entrant), opponent], terms, printout)
+                timing, failure = self._play([_program(entrant)] * 2, terms, printout)
             except UserError as error:
                 failure = str(error)
             if failure:
+                # The match numbered its two copies.
+                failure = re.sub(rf"(?<=^{re.escape(entrant.name)})#\d", "", failure)
                 self._put_out(entrant, failure, printout)
             else:
                 self.pace.trials[entrant.number] = timing
@@ -109,6 +111,10 @@ class RoundRobin:
                 if len(self._folder.outcomes(pairing)) >= self.goal or _has_failed(pairing):
                     continue
                 self.goal = max(self.reach(self.goal), floor + 1)
+                needed = self.pace.seconds(self.work(), self.goal)
+                # A pass that cannot be finished adds nothing, but the first is worth a try.
+                if floor and self._clock() + needed > self._deadline:
+                    return
                 if len(self._folder.outcomes(pairing)) < self.goal:
                     self._play_pairing(pairing, show)
             if self.deals == floor:

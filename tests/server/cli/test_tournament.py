@@ -87,6 +87,8 @@ def test_bots_that_fail_are_out_for_good_and_the_rest_go_on(play):
             HOUSE, 4
         )
         crash, broken = (bot["reason"] for bot in document["out"])
-        assert "status 7 during" in crash and "before it connected" in broken
+        assert "status 7 during" in crash and broken.startswith(
+            "broken exited with status 1 before"
+        )
     assert "should take" not in ran.err
     assert "nothing_of_the_kind" in Path("tournament/logs/4-broken.txt").read_text()
