@@ -1,88 +1,96 @@
-"""Fits model.onnx to house:expert's first-round bids. Needs `pip install onnx`."""
+"""`python train.py LOG BOT` fits model.onnx to one bot's choices in a log. It needs `onnx`."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
-from features import CALLS, WIDTH, covered, features
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from euchre_engine.dealing import Dealing
-from euchre_engine.game import Game
-from euchre_sdk import Rules, Turn
-from euchre_sdk.house.expert import decide
+from euchre_sdk.training import ACTIONS, ENCODING_VERSION, OBSERVATION_SIZE
+from euchre_server.training import UserError, read_examples
 
-DEALS, HIDDEN, EPOCHS, BATCH, RATE = 20_000, 24, 30, 128, 0.3
+HIDDEN, EPOCHS, BATCH, RATE, MOMENTUM = 96, 12, 256, 0.15, 0.9
 
 Floats = NDArray[np.float32]
+# Half precision is plenty for an observation, and halves the memory.
+LESSON = np.dtype([("row", "f2", OBSERVATION_SIZE), ("legal", "?", len(ACTIONS)), ("action", "i8")])
 
 
-def lessons(deals: range) -> tuple[Floats, NDArray[np.int64]]:
-    """Each first-round turn of a game's first hand, and the expert's call."""
-    rows, calls = [], []
-    for number in deals:
-        game = Game(Dealing(Rules(), number.to_bytes(32)))
-        while covered(turn := Turn(**vars(game.view(game.to_act)))):
-            call = decide(turn)
-            rows.append(features(turn))
-            calls.append(CALLS.index(call))
-            game.push(call)
-    return np.array(rows), np.array(calls)
-
-
-def forward(weights: dict[str, Floats], rows: Floats) -> tuple[Floats, Floats]:
+def forward(weights: dict[str, Floats], rows: Floats, legal: NDArray) -> tuple[Floats, Floats]:
     hidden = np.maximum(rows @ weights["w1"] + weights["b1"], 0)
-    return hidden, hidden @ weights["w2"] + weights["b2"]
+    return hidden, np.where(legal, hidden @ weights["w2"] + weights["b2"], -np.inf)
 
 
-def fit(rows: Floats, calls: NDArray[np.int64]) -> dict[str, Floats]:
-    """One hidden layer, by stochastic gradient descent on the cross-entropy."""
+def fit(lessons: NDArray) -> dict[str, Floats]:
+    """One hidden layer, by gradient descent with momentum on the cross-entropy."""
     random = np.random.default_rng(0)
     shapes = {
-        "w1": (WIDTH, HIDDEN),
+        "w1": (OBSERVATION_SIZE, HIDDEN),
         "b1": (HIDDEN,),
-        "w2": (HIDDEN, len(CALLS)),
-        "b2": (len(CALLS),),
+        "w2": (HIDDEN, len(ACTIONS)),
+        "b2": (len(ACTIONS),),
     }
     weights = {
-        name: random.normal(0, 0.2, size).astype(np.float32) for name, size in shapes.items()
+        name: random.normal(0, 0.05, size).astype(np.float32) for name, size in shapes.items()
     }
+    speeds = {name: np.zeros_like(weight) for name, weight in weights.items()}
     for epoch in range(EPOCHS):
-        for batch in np.array_split(random.permutation(len(rows)), len(rows) // BATCH):
-            hidden, scores = forward(weights, rows[batch])
+        for picks in np.array_split(random.permutation(len(lessons)), len(lessons) // BATCH + 1):
+            batch = lessons[picks]
+            rows = batch["row"].astype(np.float32)
+            hidden, scores = forward(weights, rows, batch["legal"])
             error = np.exp(scores - scores.max(axis=1, keepdims=True))
             error /= error.sum(axis=1, keepdims=True)
-            error[np.arange(len(batch)), calls[batch]] -= 1
+            error[np.arange(len(batch)), batch["action"]] -= 1
             back = (error @ weights["w2"].T) * (hidden > 0)
-            slopes = (rows[batch].T @ back, back.sum(axis=0), hidden.T @ error, error.sum(axis=0))
-            for weight, slope in zip(weights.values(), slopes, strict=True):
-                weight -= RATE * (1 - epoch / EPOCHS) * slope / len(batch)
+            slopes = (rows.T @ back, back.sum(axis=0), hidden.T @ error, error.sum(axis=0))
+            for name, slope in zip(weights, slopes, strict=True):
+                speeds[name] = MOMENTUM * speeds[name] + slope / len(batch)
+                weights[name] -= RATE * (1 - epoch / EPOCHS) * speeds[name]
     return weights
 
 
 def save(weights: dict[str, Floats], path: Path) -> None:
     graph = helper.make_graph(
         [
-            helper.make_node("Gemm", ["features", "w1", "b1"], ["sums"]),
+            helper.make_node("Gemm", ["observations", "w1", "b1"], ["sums"]),
             helper.make_node("Relu", ["sums"], ["hidden"]),
             helper.make_node("Gemm", ["hidden", "w2", "b2"], ["scores"]),
         ],
-        "first_round",
-        [helper.make_tensor_value_info("features", TensorProto.FLOAT, ["turns", WIDTH])],
-        [helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["turns", len(CALLS)])],
+        "policy",
+        [
+            helper.make_tensor_value_info(
+                "observations", TensorProto.FLOAT, ["turns", OBSERVATION_SIZE]
+            )
+        ],
+        [helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["turns", len(ACTIONS)])],
         [numpy_helper.from_array(weight, name) for name, weight in weights.items()],
     )
     # Old versions, so that any onnxruntime reads it.
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    helper.set_model_props(model, {"encoding": str(ENCODING_VERSION)})
     onnx.checker.check_model(model)
     onnx.save(model, path)
 
 
 if __name__ == "__main__":
-    fitted = fit(*lessons(range(DEALS)))
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    examples = read_examples(sys.argv[1], bot=sys.argv[2])
+    try:
+        lessons = np.fromiter(((e.observation, e.action_mask, e.action) for e in examples), LESSON)
+    except UserError as error:
+        sys.exit(str(error))
+    if len(lessons) < BATCH:
+        sys.exit(f"The log has only {len(lessons)} choices to learn from: play more games.")
+    taught, unseen = np.split(lessons, [len(lessons) * 19 // 20])
+    fitted = fit(taught)
     save(fitted, Path(__file__).with_name("model.onnx"))
-    rows, calls = lessons(range(DEALS, DEALS + 2000))
-    agreed = np.mean(forward(fitted, rows)[1].argmax(axis=1) == calls)
-    print(f"On {len(calls):,} new turns it agrees with house:expert on {agreed:.1%}.")
-    print(f"Always passing would agree on {np.mean(calls == 0):.1%}.")
+    _, scores = forward(fitted, unseen["row"].astype(np.float32), unseen["legal"])
+    agreed = np.mean(scores.argmax(axis=1) == unseen["action"])
+    print(
+        f"Fitted to {len(taught):,} choices, it agrees with {agreed:.1%} of {len(unseen):,} more."
+    )
+    print(f"Choosing at random would agree with {np.mean(1 / unseen['legal'].sum(axis=1)):.1%}.")

@@ -64,16 +64,19 @@ class Dialogue:
             with self._interruptible():
                 if sys.stdin is None:
                     raise EOFError
+                if self._echo:
+                    # Before `_tune`, which waits for the first answer.
+                    print(question, end="", flush=True)
                 if not self._tuned:
                     self._tune()
-                typed = input(question)
+                typed = input("" if self._echo else question).replace("\ufeff", "")
         except (EOFError, Stopped):
             if self.signal != getattr(signal, "SIGHUP", 0):
                 say()
             return None
         if self._echo:
             say(typed.strip())
-        return typed.replace("\ufeff", "")
+        return typed
 
     def _tune(self) -> None:
         """Read a script however it was saved, and take a stray byte for a slip of the finger."""

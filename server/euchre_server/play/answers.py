@@ -61,7 +61,9 @@ def _either(cards: Iterable[Card], view: View) -> str:
 
 def _card_action(words: list[str], view: View) -> Action | None:
     card = _card(words, view)
-    return card and (Discard(card) if view.phase is Phase.DISCARD else Play(card))
+    if card is None:
+        return None
+    return Discard(card) if view.phase is Phase.DISCARD else Play(card)
 
 
 def _card(words: list[str], view: View) -> Card | None:
