@@ -11,7 +11,7 @@ MOST_DEALS = 500_000
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 _AMOUNT = r"(\d{1,6}(?:\.\d+)?) *(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) *"
 # What the latest pairings say counts for most, as a machine's load changes.
-_MEMORY = 0.9
+_MEMORY = 0.6
 
 
 class Timing(NamedTuple):

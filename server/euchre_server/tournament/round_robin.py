@@ -21,7 +21,7 @@ from euchre_server.tournament.pace import Pace, Timing, Work
 
 _TRIAL_DEALS = 8
 # The share of the time left that is planned for. A last pairing cut short would waste the rest.
-_PLANNED = 0.85
+_PLANNED = 0.75
 _PRINTOUT_BYTES = 1024 * 1024
 
 

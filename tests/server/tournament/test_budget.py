@@ -62,9 +62,7 @@ def simulate(monkeypatch, path, budget, slowing=1.0, numbers=range):
 @pytest.mark.parametrize(("slowing", "fewest"), [(1, 32), (3, 14)])
 def test_a_budget_is_met_and_mostly_used(monkeypatch, tmp_path, slowing, fewest):
     playing, took = simulate(monkeypatch, tmp_path, 1200, slowing)
-    # These matches cannot be stopped within a deal, as real ones are.
-    longest_deal = (2.0 + 0.3) * 1.5 * slowing
-    assert 1000 < took <= 1200 + longest_deal
+    assert 1000 < took <= 1200
     assert playing.deals >= fewest
 
 
