@@ -30,7 +30,7 @@ _PASSING = {
 }
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 3.0
 # Quick answers share a message, but none waits longer than this for the next to be made.
-_LONGEST_BATCH = 0.005
+_LONGEST_BATCH = 0.01
 # A response that has arrived takes up to this long to come out of gRPC.
 _READING_SECONDS = 0.001
 _TABLES = 128

@@ -6,6 +6,7 @@ import grpc
 
 from euchre_arena.v1 import arbiter_pb2
 from euchre_server.arbiter import wire
+from euchre_server.arbiter.pacing import Pacing
 
 # Half of what a gRPC client accepts by default, so that all that waits fits in one message.
 MOST_BYTES = 2 * 1024 * 1024
@@ -14,16 +15,12 @@ MOST_BYTES = 2 * 1024 * 1024
 class Outbox:
     """Bounded, so that a bot that stops reading costs a fixed amount of memory.
 
-    With a `hold`, events gather for up to that many seconds while the bot is at work on earlier
-    turns, or if none of them is a turn. A message costs far more than an event in it. A turn for a
-    bot that has nothing to do is never held.
+    Without `pacing`, events are sent as soon as the writer is free.
     """
 
-    def __init__(self, hold: float = 0.0) -> None:
-        self._hold = hold
+    def __init__(self, pacing: Pacing | None = None) -> None:
+        self._pacing = pacing
         self._timer: asyncio.TimerHandle | None = None
-        self._has_turn = False
-        self._bot_at_work = False
         self._events: list[bytes] = []
         self._bytes = 0
         self._ready = asyncio.Event()
@@ -43,22 +40,21 @@ class Outbox:
             )
         else:
             self._events.append(events)
-            if not self._hold:
+            if not self._pacing:
                 self._ready.set()
             elif not self._timer:
-                self._timer = asyncio.get_running_loop().call_later(self._hold, self._ready.set)
+                loop = asyncio.get_running_loop()
+                self._timer = loop.call_later(self._pacing.hold, self._ready.set)
 
     def asked(self) -> None:
         """Note that a turn is among the events."""
-        self._has_turn = True
-        if not self._bot_at_work:
-            self._ready.set()
+        if self._pacing and not self.closed.is_set():
+            self._pacing.asked(self._ready)
 
     def answered(self) -> None:
         """Note that the bot has sent decisions."""
-        self._bot_at_work = False
-        if self._has_turn:
-            self._ready.set()
+        if self._pacing:
+            self._pacing.answered(self._ready)
 
     def notice(self, kind: arbiter_pb2.NoticeKind.ValueType, text: str) -> None:
         self.put(wire.encode(arbiter_pb2.Event(notice=arbiter_pb2.Notice(kind=kind, text=text))))
@@ -68,6 +64,8 @@ class Outbox:
         if not self.closed.is_set():
             self.status = (code, sentence)
             self.closed.set()
+            if self._pacing:
+                self._pacing.gone(self._ready)
             self._ready.set()
 
     async def take(self) -> bytes:
@@ -79,7 +77,8 @@ class Outbox:
                 break
         if self._timer:
             self._timer.cancel()
-        self._bot_at_work |= self._has_turn
-        self._timer, self._has_turn = None, False
+            self._timer = None
+        if self._pacing:
+            self._pacing.sent(self._ready)
         events, self._events, self._bytes = self._events, [], 0
         return b"".join(events)

@@ -17,6 +17,7 @@ from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.contestant import MOST_MISSED, MOST_TABLES, Contestant
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.outbox import Outbox
+from euchre_server.arbiter.pacing import Pacing
 from euchre_server.arbiter.refusal import Refusal, bearer
 from euchre_server.arbiter.table import FAULTS_TO_FORFEIT, NOTE_CHARACTERS, TurnNotOpen
 
@@ -72,10 +73,9 @@ class PlayStreams:
         host: Host,
         refused: Callable[[Refusal], None] = lambda _: None,
         *,
-        hold: float = 0.0,
+        pacing: Pacing | None = None,
     ) -> None:
-        """`hold` is each stream's, as `Outbox` explains it."""
-        self._hold = hold
+        self._pacing = pacing
         self._refused = refused
         self._floor = floor
         self._host = host
@@ -95,7 +95,7 @@ class PlayStreams:
             outbox.close(code, sentence)
 
     async def _play(self, _requests: object, context: Context) -> None:
-        outbox = Outbox(self._hold)
+        outbox = Outbox(self._pacing)
         if self._farewell:
             outbox.close(*self._farewell)
         self._outboxes.add(outbox)

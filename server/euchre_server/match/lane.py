@@ -8,6 +8,7 @@ from typing import Protocol
 
 from euchre_arena.v1 import record_pb2
 from euchre_engine.dealing import Dealing
+from euchre_server.arbiter.pacing import Pacing
 from euchre_server.arbiter.recording import close_record, open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import Table
@@ -21,7 +22,7 @@ from euchre_server.programs.program import Program
 
 EXIT_SECONDS = 2.0
 WATCH_SECONDS = 0.05
-# The longest that events wait for a bot that is still thinking, and their share of its allowance.
+# The longest that events wait for a free core, and the most that this is of the allowance.
 _HOLD_SECONDS, _HOLD_SHARE = 0.05, 0.05
 
 Deal = list[record_pb2.GameRecord]
@@ -37,7 +38,7 @@ class Shoe(Protocol):
 
 
 class Lane:
-    """`programs` has a bot for each side, and then any partner.
+    """`programs` has a bot for each side, and then any partner. `terms.cores` is its own share.
 
     Each seat of each rotation has a process of its own, so every process has one seat in every
     deal, and never a second look at its cards.
@@ -60,7 +61,11 @@ class Lane:
         self._changed = asyncio.Event()
         self._over = asyncio.Event()
         hold = min(_HOLD_SECONDS, _HOLD_SHARE * terms.clock.allowance)
-        self._arbiter = PrivateArbiter(terms.rules, terms.clock, self._notice, launcher, hold=hold)
+        # With at least a core for each rotation, a bot at a single table is never kept waiting.
+        pacing = Pacing(max(terms.rules.sides, terms.cores or 1), hold)
+        self._arbiter = PrivateArbiter(
+            terms.rules, terms.clock, self._notice, launcher, pacing=pacing
+        )
         self._instances: list[Instance] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._error: BaseException | None = None

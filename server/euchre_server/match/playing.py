@@ -61,10 +61,12 @@ class Match:
         self._changed = asyncio.Event()
         numbers = range(terms.first_deal, terms.first_deal + terms.deals)
         self._shoe = OrderedShoe(numbers, self._arrived)
-        self._first = Lane(self._everyone, terms, self._shoe, self._output, launcher)
-        self._lanes: dict[Lane | LaneProcess, asyncio.Task[None]] = {}
         # Another process cannot share a launcher's sandboxes.
-        self._spare_lanes = most_lanes(self._everyone, terms) - 1 if launcher is LOCAL else 0
+        lanes = most_lanes(self._everyone, terms) if launcher is LOCAL else 1
+        self._spare_lanes = lanes - 1
+        self._lane_terms = replace(terms, cores=(terms.cores or cores()) // lanes)
+        self._first = Lane(self._everyone, self._lane_terms, self._shoe, self._output, launcher)
+        self._lanes: dict[Lane | LaneProcess, asyncio.Task[None]] = {}
         # Whether a further lane has failed to start, as one may for want of memory or of a port.
         self._crowded = False
         self._handed_on = 0
@@ -122,7 +124,7 @@ class Match:
         if seconds_left < _WORTH_STARTING * (starting + _ARBITER_STARTS_SECONDS):
             return
         for _ in range(min(self._spare_lanes, left)):
-            self._open(LaneProcess(self._everyone, self._terms, self._shoe, self._output))
+            self._open(LaneProcess(self._everyone, self._lane_terms, self._shoe, self._output))
         self._shoe.lanes, self._spare_lanes = len(self._lanes), 0
 
     def _open(self, lane: Lane | LaneProcess) -> None:

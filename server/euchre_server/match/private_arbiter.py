@@ -11,6 +11,7 @@ from euchre_engine.rules import Rules
 from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
+from euchre_server.arbiter.pacing import Pacing
 from euchre_server.arbiter.recording import unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, PlayStreams, require_rules
@@ -31,7 +32,7 @@ class PrivateArbiter:
         changed: Callable[[], None],
         launcher: Launcher,
         *,
-        hold: float = 0.0,
+        pacing: Pacing | None = None,
     ) -> None:
         self.launcher = launcher
         self.floor = Floor()
@@ -41,7 +42,7 @@ class PrivateArbiter:
         self._clock = clock
         self._changed = changed
         self._invited: dict[str, Admission] = {}
-        self._streams = PlayStreams(self.floor, self, hold=hold)
+        self._streams = PlayStreams(self.floor, self, pacing=pacing)
 
     async def __aenter__(self) -> Self:
         self._server, self._address = self.launcher.listen()
