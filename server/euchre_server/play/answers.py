@@ -37,7 +37,7 @@ def read_answer(typed: str, view: View, hand: Hand) -> Action:
     words = [word for word in words if word not in _FILLER]
     action = _card_action(words, view) if view.legal_cards else _call(set(words), view)
     if action is None:
-        example = "a card, such as js or jack of spades" if view.legal_cards else "the call's words"
+        example = "a card such as js" if view.legal_cards else "your call in words"
         raise NotUnderstood(
             f"I did not follow that. Type a number from 1 to {len(offered)}, {example}, or help."
         )

@@ -154,7 +154,7 @@ def test_ctrl_c_on_an_ascii_terminal_is_clean_and_keeps_the_log(tmp_path):
         while b"Your call?" not in shown and (more := process.stdout.read1()):
             shown += more
         process.send_signal(signal.SIGINT)
-        shown += process.stdout.read()
+        shown += process.communicate()[0]
     assert process.returncode == 130
     assert b"Your hand  Jd Ah Qh Qc Qs" in shown and b"You leave the table" in shown
     assert shown.isascii() and b"\x1b" not in shown and b"Traceback" not in shown
