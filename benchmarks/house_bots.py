@@ -19,10 +19,15 @@ from euchre_sdk.house import EXPERT, HOUSE_BOTS, NOVICE, RANDOM
 
 
 def play_game(rules: Rules, seed: int, sides: Sequence[Decide]) -> Game:
-    """Play the game that a seed deals. As at the arena, a forced move is made unasked."""
+    """Play the game that a seed deals."""
     dealing = Dealing(rules, hashlib.sha256(f"house bots {seed}".encode()).digest())
-    seeds = [dealing.seat_seed(seat) for seat in range(rules.players)]
-    game = Game(dealing)
+    return play_dealt(Game(dealing), sides)
+
+
+def play_dealt(game: Game, sides: Sequence[Decide]) -> Game:
+    """Play a game out. As at the arena, a forced move is made unasked."""
+    rules = game.rules
+    seeds = [game.dealing.seat_seed(seat) for seat in range(rules.players)]
     while legal := game.legal_actions:
         if len(legal) == 1:
             game.push(legal[0])

@@ -55,17 +55,27 @@ class SequentialTest:
         inside = 1 - 1e-9
         least, most = -inside / (self._best - mean), inside / (mean - self._worst)
         t = 0.0
+        edge = most if _slope(gaps, t)[0] > 0 else least
+        if _slope(gaps, edge)[0] * edge >= 0:
+            # Only weight on an extreme that has not been seen can give this mean.
+            return sum(count * math.log1p(edge * gap) for gap, count in gaps)
         for _ in range(60):
-            slope = curve = 0.0
-            for gap, count in gaps:
-                term = gap / (1 + t * gap)
-                slope += count * term
-                curve += count * term * term
-            if slope * slope <= 1e-8 * curve or most - least < 1e-9:
+            slope, curve = _slope(gaps, t)
+            if slope * slope <= 1e-8 * curve:
                 break
-            # Newton's step, or half way to the edge if that would overshoot.
+            # Newton's step, or half way if that would overshoot.
             least, most = (t, most) if slope > 0 else (least, t)
             t += slope / curve
             if not least < t < most:
                 t = (least + most) / 2
         return sum(count * math.log1p(t * gap) for gap, count in gaps)
+
+
+def _slope(gaps: list[tuple[float, int]], t: float) -> tuple[float, float]:
+    """Of the sum in `_misfit`, and how fast it falls."""
+    slope = curve = 0.0
+    for gap, count in gaps:
+        term = gap / (1 + t * gap)
+        slope += count * term
+        curve += count * term * term
+    return slope, curve
