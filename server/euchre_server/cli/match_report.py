@@ -239,7 +239,7 @@ class MatchReport:
             {
                 Verdict.BETTER: f"Passed: {first} is better.",
                 Verdict.NOT_BETTER: f"Failed: {first} is not better by {high:g} {stopping.unit}.",
-                Verdict.UNDECIDED: "Undecided: it needs more --games, or wider --bounds.",
+                Verdict.UNDECIDED: "Undecided: it needs more deals, or wider --bounds.",
             }[self.verdict],
         )
 
@@ -256,7 +256,9 @@ class MatchReport:
         }
 
     def _replay(self, game_id: str) -> str | None:
-        return self.swings_log and command_line("replay", self.swings_log, "--game", game_id)
+        if self.swings_log is None:
+            return None
+        return command_line("replay", self.swings_log, "--game", game_id)
 
     def _elo(self, *, brief: bool = False) -> str:
         return _with_interval(self.tally.estimate(), 0, "Elo", brief)
