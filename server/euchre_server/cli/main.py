@@ -13,15 +13,18 @@ from euchre_server.cli import (
     bot_output,
     check,
     connect,
+    debug,
     export,
     games,
     ladder,
     match,
     new,
+    play,
     register,
     replay,
     serve,
     submit,
+    tournament,
     verify,
     versions,
     watch,
@@ -54,6 +57,9 @@ app.command()(replay.replay)
 app.command()(new.new)
 app.command()(check.check)
 app.command()(match.match)
+app.command()(debug.debug)
+app.command()(tournament.tournament)
+app.command()(play.play)
 app.command()(verify.verify)
 app.command()(export.export)
 app.add_typer(admin.admin, name="admin")
