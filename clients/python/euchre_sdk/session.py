@@ -1,5 +1,6 @@
 """A bot's side of the protocol, with no I/O: events go in and decisions come out."""
 
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -175,6 +176,9 @@ class Session:
             self._show(error)
 
     def _show(self, error: Exception) -> None:
+        # Only a debugger loads bdb, which other bots need not wait for.
+        if (bdb := sys.modules.get("bdb")) and isinstance(error, bdb.BdbQuit):
+            raise SystemExit("The debugger was quit, which ends the bot.") from None
         report = traceback.TracebackException.from_exception(error)
         report.stack[:] = [
             frame for frame in report.stack if Path(frame.filename) != Path(__file__)

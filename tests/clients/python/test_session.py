@@ -1,3 +1,5 @@
+from bdb import BdbQuit
+
 import pytest
 
 from euchre_arena.v1 import arbiter_pb2, game_pb2
@@ -153,3 +155,15 @@ def test_a_bad_batch_is_explained_once_and_is_not_passed_off_as_moves(decide_all
 def test_events_without_a_turn_make_no_call():
     session, said = session_of(print)
     assert session.handle_together([started("a")], lambda turns: 1 / 0) == [] and not said
+
+
+@pytest.mark.parametrize("where", ["__init__", "game_started", "decide", "batch"])
+def test_quitting_the_debugger_ends_the_bot(where):
+    def leave(*_):
+        raise BdbQuit
+
+    session, said = session_of(type("Stopped", (Bot,), {"decide": lambda *_: None, where: leave}))
+    with pytest.raises(SystemExit, match="debugger was quit"):
+        session.handle(started("g"))
+        session.handle_together([turn()], leave) if where == "batch" else session.handle(turn())
+    assert said == []
