@@ -77,7 +77,8 @@ class RoundRobin:
 
     def try_out(self, show: Callable[[str], None]) -> None:
         """Time each bot that has games left, against itself, on deals that no pairing has."""
-        terms = replace(self._terms, seed=f"trial of {self._terms.seed}", deals=_TRIAL_DEALS)
+        deals = min(_TRIAL_DEALS, self._terms.deals)
+        terms = replace(self._terms, seed=f"trial of {self._terms.seed}", deals=deals)
         # The likeliest to fail go first, which may leave the others nothing to play.
         played = self._folder.played
         for entrant in sorted(self._entrants, key=lambda entrant: entrant.number in played):

@@ -76,3 +76,14 @@ def test_lengths_of_time():
     for text in ["20", "", "0m", "-5m", "5 days", "1e9s"]:
         with pytest.raises(UserError, match="such as 90s"):
             read_duration(text)
+
+
+def test_a_trial_is_no_longer_than_a_pairing(monkeypatch, tmp_path):
+    lengths = set()
+
+    def numbers(first, last):
+        lengths.add(last - first)
+        return range(first, last)
+
+    simulate(monkeypatch, tmp_path, 9999, numbers=numbers)
+    assert lengths == {5}
