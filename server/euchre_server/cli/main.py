@@ -22,6 +22,7 @@ from euchre_server.cli import (
     play,
     register,
     replay,
+    review,
     serve,
     submit,
     tournament,
@@ -54,6 +55,7 @@ app.command()(ladder.ladder)
 app.command()(games.games)
 app.command()(watch.watch)
 app.command()(replay.replay)
+app.command()(review.review)
 app.command()(new.new)
 app.command()(check.check)
 app.command()(match.match)
