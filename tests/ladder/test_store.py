@@ -1,4 +1,3 @@
-import re
 import sqlite3
 import subprocess
 import sys
@@ -28,9 +27,7 @@ def sql(path, statement):
 
 def schema_of(path):
     rows = sql(path, "SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version'")
-    # SQLite puts an added column on the line of the one before it.
-    breaks = re.compile(r"\n|, (?=\w+ [A-Z]+)")
-    return {name: {line.strip(", \t") for line in breaks.split(ddl or "")} for name, ddl in rows}
+    return {name: {line.strip(", \t") for line in (ddl or "").splitlines()} for name, ddl in rows}
 
 
 def python(code, *arguments):

@@ -122,6 +122,16 @@ notes = Table(
     Column("packed", LargeBinary, nullable=False),
 )
 
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("game", _GameNumber, ForeignKey("games.number"), primary_key=True),
+    Column("method", Integer, primary_key=True),
+    # The bytes saved before it, so that the cache is held to its size without adding it up.
+    Column("start", BigInteger, nullable=False, unique=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
 # Each row is a whole game as it is to be published should it never finish.
 running_games = Table(
     "running_games",

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, inspect, text
 
 from euchre_ladder.store.database import Database, StoreError
 
-REVISIONS = ("0001", "0002", "0003")
+REVISIONS = ("0001",)
 """Oldest first. Listed here so that opening a current database need not import Alembic."""
 
 # Alembic keeps the running migration in module globals.

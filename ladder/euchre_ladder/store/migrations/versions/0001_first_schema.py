@@ -1,4 +1,4 @@
-"""Accounts, ladders, games and ratings."""
+"""The tables of the first release."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,15 +8,21 @@ down_revision = None
 
 
 def upgrade() -> None:
-    game_number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "archive_chunks",
+        sa.Column("archive", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("archive", "number", name=op.f("pk_archive_chunks")),
+    )
     op.create_table(
         "ladders",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("rules", sa.Text(), nullable=True),
         sa.Column("rated_through", sa.BigInteger(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_ladders"),
-        sa.UniqueConstraint("name", name="uq_ladders_name"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ladders")),
+        sa.UniqueConstraint("name", name=op.f("uq_ladders_name")),
     )
     op.create_table(
         "owners",
@@ -25,9 +31,9 @@ def upgrade() -> None:
         sa.Column("name_key", sa.Text(), nullable=False),
         sa.Column("key_hash", sa.LargeBinary(), nullable=True),
         sa.Column("created", sa.BigInteger(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_owners"),
-        sa.UniqueConstraint("key_hash", name="uq_owners_key_hash"),
-        sa.UniqueConstraint("name_key", name="uq_owners_name_key"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_owners")),
+        sa.UniqueConstraint("key_hash", name=op.f("uq_owners_key_hash")),
+        sa.UniqueConstraint("name_key", name=op.f("uq_owners_name_key")),
     )
     op.create_table(
         "bots",
@@ -37,14 +43,19 @@ def upgrade() -> None:
         sa.Column("name_key", sa.Text(), nullable=False),
         sa.Column("token_hash", sa.LargeBinary(), nullable=True),
         sa.Column("created", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(["owner_id"], ["owners.id"], name="fk_bots_owner_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_bots"),
-        sa.UniqueConstraint("name_key", name="uq_bots_name_key"),
-        sa.UniqueConstraint("token_hash", name="uq_bots_token_hash"),
+        sa.ForeignKeyConstraint(["owner_id"], ["owners.id"], name=op.f("fk_bots_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bots")),
+        sa.UniqueConstraint("name_key", name=op.f("uq_bots_name_key")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_bots_token_hash")),
     )
     op.create_table(
         "games",
-        sa.Column("number", game_number, autoincrement=False, nullable=False),
+        sa.Column(
+            "number",
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+            autoincrement=False,
+            nullable=False,
+        ),
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("ladder_id", sa.Integer(), nullable=False),
         sa.Column("ended", sa.BigInteger(), nullable=False),
@@ -52,35 +63,80 @@ def upgrade() -> None:
         sa.Column("winner", sa.SmallInteger(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("mirror", sa.Text(), nullable=True),
-        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name="fk_games_ladder_id"),
-        sa.PrimaryKeyConstraint("number", name="pk_games"),
-        sa.UniqueConstraint("id", name="uq_games_id"),
+        sa.Column("kind", sa.SmallInteger(), server_default="0", nullable=False),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_games_ladder_id")),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_games")),
+        sa.UniqueConstraint("id", name=op.f("uq_games_id")),
     )
-    op.create_index("ix_games_ladder_id_number", "games", ["ladder_id", "number"])
+    op.create_index(
+        op.f("ix_games_ladder_id_kind_number"),
+        "games",
+        ["ladder_id", "kind", "number"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_games_ladder_id_number"), "games", ["ladder_id", "number"], unique=False
+    )
     op.create_table(
         "running_games",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("ladder_id", sa.Integer(), nullable=False),
         sa.Column("details", sa.Text(), nullable=False),
         sa.Column("record", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name="fk_running_games_ladder_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_running_games"),
+        sa.ForeignKeyConstraint(
+            ["ladder_id"], ["ladders.id"], name=op.f("fk_running_games_ladder_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_running_games")),
+    )
+    op.create_table(
+        "totals",
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("counts", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_totals_ladder_id")),
+        sa.PrimaryKeyConstraint("ladder_id", "version_id", name=op.f("pk_totals")),
+    )
+    op.create_table(
+        "upload_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("began", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner_id"], ["owners.id"], name=op.f("fk_upload_attempts_owner_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_upload_attempts")),
+    )
+    op.create_index(
+        op.f("ix_upload_attempts_owner_id_began"),
+        "upload_attempts",
+        ["owner_id", "began"],
+        unique=False,
     )
     op.create_table(
         "notes",
-        sa.Column("game", game_number, nullable=False),
+        sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner_id", sa.Integer(), nullable=False),
         sa.Column("packed", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(["game"], ["games.number"], name="fk_notes_game"),
-        sa.ForeignKeyConstraint(["owner_id"], ["owners.id"], name="fk_notes_owner_id"),
-        sa.PrimaryKeyConstraint("game", "owner_id", name="pk_notes"),
+        sa.ForeignKeyConstraint(["game"], ["games.number"], name=op.f("fk_notes_game")),
+        sa.ForeignKeyConstraint(["owner_id"], ["owners.id"], name=op.f("fk_notes_owner_id")),
+        sa.PrimaryKeyConstraint("game", "owner_id", name=op.f("pk_notes")),
     )
     op.create_table(
         "records",
-        sa.Column("game", game_number, nullable=False),
+        sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("packed", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(["game"], ["games.number"], name="fk_records_game"),
-        sa.PrimaryKeyConstraint("game", name="pk_records"),
+        sa.ForeignKeyConstraint(["game"], ["games.number"], name=op.f("fk_records_game")),
+        sa.PrimaryKeyConstraint("game", name=op.f("pk_records")),
+    )
+    op.create_table(
+        "reviews",
+        sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("method", sa.Integer(), nullable=False),
+        sa.Column("start", sa.BigInteger(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["game"], ["games.number"], name=op.f("fk_reviews_game")),
+        sa.PrimaryKeyConstraint("game", "method", name=op.f("pk_reviews")),
+        sa.UniqueConstraint("start", name=op.f("uq_reviews_start")),
     )
     op.create_table(
         "versions",
@@ -89,9 +145,27 @@ def upgrade() -> None:
         sa.Column("label", sa.Text(), nullable=False),
         sa.Column("recency", sa.Integer(), nullable=False),
         sa.Column("created", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name="fk_versions_bot_id"),
-        sa.PrimaryKeyConstraint("id", name="pk_versions"),
-        sa.UniqueConstraint("bot_id", "label", name="uq_versions_bot_id_label"),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_versions_bot_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
+        sa.UniqueConstraint("bot_id", "label", name=op.f("uq_versions_bot_id_label")),
+    )
+    op.create_table(
+        "meetings",
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("partners", sa.Boolean(), nullable=False),
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("wins", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_meetings_bot_id")),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_meetings_ladder_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["versions.id"], name=op.f("fk_meetings_version_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "ladder_id", "version_id", "partners", "bot_id", name=op.f("pk_meetings")
+        ),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "ratings",
@@ -102,13 +176,15 @@ def upgrade() -> None:
         sa.Column("high", sa.Double(), nullable=False),
         sa.Column("games", sa.Integer(), nullable=False),
         sa.Column("wins", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name="fk_ratings_ladder_id"),
-        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name="fk_ratings_version_id"),
-        sa.PrimaryKeyConstraint("ladder_id", "version_id", name="pk_ratings"),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_ratings_ladder_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["versions.id"], name=op.f("fk_ratings_version_id")
+        ),
+        sa.PrimaryKeyConstraint("ladder_id", "version_id", name=op.f("pk_ratings")),
     )
     op.create_table(
         "seats",
-        sa.Column("game", game_number, nullable=False),
+        sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("seat", sa.SmallInteger(), nullable=False),
         sa.Column("version_id", sa.Integer(), nullable=False),
         sa.Column("side", sa.SmallInteger(), nullable=False),
@@ -116,12 +192,60 @@ def upgrade() -> None:
         sa.Column("stand_in_id", sa.Integer(), nullable=True),
         sa.Column("bot_id", sa.Integer(), nullable=False),
         sa.Column("ladder_id", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name="fk_seats_bot_id"),
-        sa.ForeignKeyConstraint(["game"], ["games.number"], name="fk_seats_game"),
-        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name="fk_seats_ladder_id"),
-        sa.ForeignKeyConstraint(["stand_in_id"], ["versions.id"], name="fk_seats_stand_in_id"),
-        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name="fk_seats_version_id"),
-        sa.PrimaryKeyConstraint("game", "seat", name="pk_seats"),
+        sa.Column("kind", sa.SmallInteger(), server_default="0", nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_seats_bot_id")),
+        sa.ForeignKeyConstraint(["game"], ["games.number"], name=op.f("fk_seats_game")),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_seats_ladder_id")),
+        sa.ForeignKeyConstraint(
+            ["stand_in_id"], ["versions.id"], name=op.f("fk_seats_stand_in_id")
+        ),
+        sa.ForeignKeyConstraint(["version_id"], ["versions.id"], name=op.f("fk_seats_version_id")),
+        sa.PrimaryKeyConstraint("game", "seat", name=op.f("pk_seats")),
         sqlite_with_rowid=False,
     )
-    op.create_index("ix_seats_bot_id_ladder_id_game", "seats", ["bot_id", "ladder_id", "game"])
+    op.create_index(
+        op.f("ix_seats_bot_id_ladder_id_kind_game"),
+        "seats",
+        ["bot_id", "ladder_id", "kind", "game"],
+        unique=False,
+    )
+    op.create_table(
+        "snapshots",
+        sa.Column("ladder_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("elo", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=False),
+        sa.Column("high", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_snapshots_ladder_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["versions.id"], name=op.f("fk_snapshots_version_id")
+        ),
+        sa.PrimaryKeyConstraint("ladder_id", "version_id", "games", name=op.f("pk_snapshots")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("archive", sa.Text(), nullable=False),
+        sa.Column("archive_sha256", sa.LargeBinary(), nullable=False),
+        sa.Column("unpacked_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("submitted", sa.BigInteger(), nullable=False),
+        sa.Column("trouble", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["versions.id"], name=op.f("fk_uploads_version_id")
+        ),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_uploads")),
+        sa.UniqueConstraint("archive", name=op.f("uq_uploads_archive")),
+    )
+    op.create_table(
+        "hosted_bots",
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_hosted_bots_bot_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["uploads.version_id"], name=op.f("fk_hosted_bots_version_id")
+        ),
+        sa.PrimaryKeyConstraint("bot_id", name=op.f("pk_hosted_bots")),
+    )
