@@ -195,7 +195,8 @@ class RoundRobin:
     def _put_out(self, entrant: Entrant, failure: str, printout: Path) -> None:
         entrant.failure = failure
         if printout.exists():
-            entrant.failure += f" See {printout.relative_to(self._folder.path).as_posix()}."
+            inside = printout.relative_to(self._folder.path).as_posix()
+            entrant.failure += f" The tournament's folder has its output: {inside}"
         self._say(f"{entrant.name} is out: {entrant.failure}")
 
     def _time_to_plan(self) -> float:
