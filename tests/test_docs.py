@@ -33,12 +33,14 @@ def test_the_readme_shows_the_example_that_ships():
 )
 def test_a_bot_in_the_manual_plays_a_legal_game(source, monkeypatch):
     handed = []
-    monkeypatch.setattr(euchre_sdk, "run", handed.append)
+    monkeypatch.setattr(euchre_sdk, "run", lambda bot, batch=False: handed.append((bot, batch)))
     exec(source, {"__name__": "__main__"})
-    decide = handed[0]().decide if isinstance(handed[0], type) else handed[0]
+    [(bot, batch)] = handed
+    decide = bot().decide if isinstance(bot, type) else bot
     game = Game(Dealing(STANDARD, bytes(32)))
     while game.legal_actions:
-        game.push(decide(euchre_sdk.Turn(**vars(game.view(game.to_act)))))
+        turn = euchre_sdk.Turn(**vars(game.view(game.to_act)))
+        game.push(decide([turn])[0] if batch else decide(turn))
     assert max(game.score) >= 10
 
 

@@ -25,6 +25,6 @@ def configure_logging(level: int = logging.INFO) -> None:
             *render,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
-        cache_logger_on_first_use=True,
+        # Looked up for each line, since a progress bar replaces the stream while it is shown.
+        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
     )
