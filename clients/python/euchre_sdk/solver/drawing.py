@@ -5,13 +5,23 @@ The places are the four seats, then DISCARD and KITTY. All masks are plain.
 
 import numpy as np
 
-from euchre_sdk.solver.compiling import compiled
+from euchre_sdk.solver.compiling import compiled, compiled_now
 from euchre_sdk.solver.masks import Masks, count, lowest
 
 DISCARD, KITTY, PLACES = 4, 5, 6
+# SplitMix64, in signed numbers. Numba's own generator is shared by all the code in a thread.
+_STEP = 0x9E3779B97F4A7C15 - 2**64
+_MIXERS = 0xBF58476D1CE4E5B9 - 2**64, 0x94D049BB133111EB - 2**64
 
 
 @compiled
+def _scrambled(bits: int) -> int:
+    bits = (bits ^ (bits >> 30 & (2**34 - 1))) * _MIXERS[0]
+    bits = (bits ^ (bits >> 27 & (2**37 - 1))) * _MIXERS[1]
+    return bits ^ (bits >> 31 & (2**33 - 1))
+
+
+@compiled_now("float64(int64[:], int64[:], int64[:], int64, int64[:, :])")
 def draw(known: Masks, allowed: Masks, room: Masks, seed: int, deals: Masks) -> float:
     """Fill each row of `deals` with a mask a place, and return how many deals there are in all.
 
@@ -75,15 +85,3 @@ def draw(known: Masks, allowed: Masks, room: Masks, seed: int, deals: Masks) -> 
             deals[deal, chosen] |= cards[n]
             state -= strides[chosen]
     return float(ways[size, states - 1])
-
-
-# SplitMix64, in signed numbers. Numba's own generator is shared by all the code in a thread.
-_STEP = 0x9E3779B97F4A7C15 - 2**64
-_MIXERS = 0xBF58476D1CE4E5B9 - 2**64, 0x94D049BB133111EB - 2**64
-
-
-@compiled
-def _scrambled(bits: int) -> int:
-    bits = (bits ^ (bits >> 30 & (2**34 - 1))) * _MIXERS[0]
-    bits = (bits ^ (bits >> 27 & (2**37 - 1))) * _MIXERS[1]
-    return bits ^ (bits >> 31 & (2**33 - 1))

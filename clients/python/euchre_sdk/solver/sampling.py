@@ -39,28 +39,24 @@ class Knowledge(NamedTuple):
 def knowledge(view: View) -> Knowledge:
     known, allowed, room = [0] * PLACES, [0] * PLACES, [0] * PLACES
     played, dealer, unseen = view.played, view.dealer, mask_of(view.unseen)
+    # An upcard that another seat took and has not played is in that hand, or is the discard.
+    taken = view.upcard_taken and view.seat != dealer
+    upcard = PLAIN[view.upcard] & ~mask_of(card for _, card in played) if taken else 0
     known[view.seat] = mask_of(view.hand)
     allowed[KITTY] = unseen
     for seat in range(view.rules.players):
         if seat != view.seat:
-            room[seat] = HAND_SIZE - sum(card.seat == seat for card in played)
-            allowed[seat] = unseen | PLAIN[view.upcard]
+            room[seat] = HAND_SIZE - sum(player == seat for player, _ in played)
+            allowed[seat] = unseen | (upcard if seat == dealer else 0)
             if view.trump is not None:
                 for suit in view.voids(seat):
                     allowed[seat] &= ~_FOLLOWING[view.trump, suit]
-    # The upcard can only be with a dealer who took it and has not played it, or be the discard.
-    upcard = PLAIN[view.upcard]
-    hidden = view.upcard_taken and view.seat != dealer
-    if not hidden or any(card is view.upcard for _, card in played):
-        upcard = 0
-    for seat in range(view.rules.players):
-        allowed[seat] &= unseen | (upcard if seat == dealer else 0)
     if view.discard is not None:
         known[DISCARD] = PLAIN[view.discard]
     elif view.upcard_taken and view.phase is not Phase.DISCARD:
         room[DISCARD] = 1
         allowed[DISCARD] = unseen | (upcard if view.rules.discard_upcard else 0)
-    elif hidden:
+    elif taken:
         room[dealer] += 1
     room[KITTY] = (unseen | upcard).bit_count() - sum(room)
     return Knowledge(*np.array([known, allowed, room], np.int64))
@@ -73,14 +69,18 @@ def sample_masks(view: View, count: int, seed: int) -> Masks:
     placeable = int(np.bitwise_or.reduce(facts.allowed)).bit_count()
     if facts.room.min() < 0 or placeable != facts.room.sum() or not draw(*facts, seed, deals):
         raise ValueError(
-            "no deal agrees with this position: the unseen cards cannot fill the other hands, "
-            "given the suits that they failed to follow"
+            "no deal agrees with this position: the cards that are left cannot fill the other "
+            "hands, given the upcard and the suits that each seat has failed to follow"
         )
     return deals
 
 
 def sample_deals(view: View, count: int, random: Random) -> list[Deal]:
     """Deals that agree with the view, each such deal equally likely."""
+    if count < 0:
+        raise ValueError(f"count must be 0 or more, not {count}")
+    if not isinstance(random, Random):
+        raise TypeError(f"random must be a Random, as in turn.random or Random(1), not {random!r}")
     return [
         Deal(
             tuple(map(cards_of, places[: view.rules.players])),

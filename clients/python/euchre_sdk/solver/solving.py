@@ -9,10 +9,9 @@ from euchre_engine.cards import Card, Suit
 from euchre_engine.rules import STANDARD, LonerLead, Rules
 from euchre_engine.scoring import hand_points
 from euchre_engine.view import View
+from euchre_sdk.solver.checks import Hands, check_call, check_hands, check_position
 from euchre_sdk.solver.kernel import makers_tricks
 from euchre_sdk.solver.masks import RANKED, Masks
-
-Hands = Sequence[Sequence[Card]]
 
 
 class Outcome(NamedTuple):
@@ -72,6 +71,7 @@ def _masks(hands: Hands, trump: Suit, sitting_out: Sequence[int]) -> Masks:
 
 
 def _position(view: View, hands: Hands) -> _Position:
+    check_position(view, hands)
     assert view.trump is not None and view.maker is not None
     masks, table = _masks(hands, view.trump, view.sitting_out), 0
     for seat, card in view.trick:
@@ -109,7 +109,9 @@ def solve_call(
     rules: Rules = STANDARD,
 ) -> Outcome:
     """How a hand ends from its first lead. The dealer's cards are those left after any discard."""
-    loners = [maker] * alone + ([] if lone_defender is None else [lone_defender])
+    check_call(rules, trump, maker, dealer, alone, lone_defender)
+    loners = ([maker] if alone else []) + ([] if lone_defender is None else [lone_defender])
     out = [(seat + 2) % 4 for seat in loners]
+    check_hands(rules, hands, out)
     leader = first_leader(rules, dealer, maker, out)
     return _Position(rules, maker, out, _masks(hands, trump, out), leader).outcome()
