@@ -1,6 +1,7 @@
 """`euchre serve` in a process of its own, and the bots that are started against it."""
 
 import os
+import re
 import shutil
 import signal
 import sys
@@ -18,11 +19,18 @@ from tests.harness.waiting import DEADLINE, wait_until
 
 EUCHRE = (sys.executable, "-m", "euchre_server")
 _SETTLING_SECONDS = 150.0
+_USUAL_LADDERS = '[ladders.open]\n[ladders.pairs]\nformat = "pairs"\n'
 
 
 def as_owner(key):
     """The metadata of a call made with an owner's key."""
     return [("authorization", f"Bearer {key}")] if key else []
+
+
+def _without_master(settings):
+    if not re.search(r"^\[ladders\.", settings, re.MULTILINE):
+        settings += f"\n{_USUAL_LADDERS}"
+    return re.sub(r"(?m)^\[ladders\.[\w-]+\]$", r"\g<0>\nhouse_master = false", settings)
 
 
 def _certify(folder):
@@ -39,10 +47,11 @@ class ArenaProcess:
 
     `settings` is the text of arena.toml, `flags` are added to the command, and `copy_of` is the
     data folder of a stopped arena to start from. With `tls` it has a certificate from an authority
-    of its own, and `variables` tell a client of that.
+    of its own, and `variables` tell a client of that. house:master, which takes minutes to settle,
+    is left out of every ladder unless `master` is set.
     """
 
-    def __init__(self, folder, *, settings=None, flags=(), copy_of=None, tls=False):
+    def __init__(self, folder, *, settings=None, flags=(), copy_of=None, tls=False, master=False):
         self.folder = Path(folder)
         self.data = self.folder / "data"
         self.port = 0
@@ -52,6 +61,8 @@ class ArenaProcess:
         if copy_of:
             shutil.copytree(copy_of, self.data)
         self.data.mkdir(parents=True, exist_ok=True)
+        if not master and (settings is not None or not copy_of):
+            settings = _without_master(settings or "")
         if settings is not None:
             (self.data / "arena.toml").write_text(settings, "utf-8")
 

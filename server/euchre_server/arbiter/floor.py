@@ -8,9 +8,11 @@ from typing import NamedTuple
 import structlog
 
 from euchre_arena.v1 import arbiter_pb2, game_pb2, record_pb2
+from euchre_engine.actions import Action
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
 from euchre_server.arbiter.recording import ending
+from euchre_server.arbiter.searchers import Searchers
 from euchre_server.arbiter.seat import COUNT_BITS
 from euchre_server.arbiter.table import Sent, Table, TurnNotOpen
 
@@ -23,10 +25,14 @@ class _Sitting(NamedTuple):
 
 
 class Floor:
-    """A game is `open`ed, and once it is over and its record is safe, `announce`d."""
+    """A game is `open`ed, and once it is over and its record is safe, `announce`d.
 
-    def __init__(self) -> None:
+    House bots that search may fill `cores` cores. If one may have sat, close the `searchers`.
+    """
+
+    def __init__(self, cores: int = 1) -> None:
         self.heartbeat = Heartbeat()
+        self.searchers = Searchers(self._seats_a_searcher, cores)
         self._sittings: dict[Table, _Sitting] = {}
         self._beating = False
 
@@ -100,8 +106,22 @@ class Floor:
             table.void("the arbiter failed")
         if table.result is not None:
             over.set()
+        elif table.searching:
+            self.searchers.ask(*table.searching, partial(self._found, table))
         elif (asked := contestants.get(table.game.to_act)) and asked.outbox:
             asked.outbox.asked()
+
+    def _found(self, table: Table, action: Action | None) -> None:
+        if table.result is not None:
+            return
+        if action is None:
+            table.void(f"the arbiter could not run {table.seats[table.game.to_act].entrant.name}")
+            self._sittings[table].over.set()
+        else:
+            self._step(table, partial(table.found, action, self.heartbeat.now()))
+
+    def _seats_a_searcher(self) -> bool:
+        return any(s.house and s.house.warm_up for table in self._sittings for s in table.seats)
 
     def _beat(self) -> None:
         self.heartbeat.beat()

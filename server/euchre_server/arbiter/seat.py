@@ -14,7 +14,7 @@ _ID_BITS = 53
 
 @dataclass(frozen=True)
 class Entrant:
-    """A version of a bot. The table plays a house bot itself, and asks any other by message."""
+    """A version of a bot. The arbiter plays a house bot itself, and asks any other by message."""
 
     name: str
     version: str

@@ -1,8 +1,9 @@
 """One game under a clock: a state machine that takes decisions and the time, and gives messages.
 
 It touches no socket and reads no clock. Between calls it is either over or waiting for exactly one
-turn: forced moves and house bots are played within the call that makes them due. Each call returns
-the events to send, as pairs of a seat and a serialised PlayResponse.
+turn: forced moves and house bots are played within the call that makes them due, except that a
+house bot that searches is waited for, untimed. Each call returns the events to send, as pairs of a
+seat and a serialised PlayResponse.
 """
 
 import math
@@ -15,7 +16,7 @@ from euchre_engine.dealing import Dealing
 from euchre_engine.game import Game
 from euchre_engine.illegal import why_illegal
 from euchre_sdk import messages
-from euchre_sdk.house import NOVICE
+from euchre_sdk.house import NOVICE, HouseBot
 from euchre_sdk.turn import Turn
 from euchre_server.arbiter import wire
 from euchre_server.arbiter.clock import GRACE, Clock
@@ -53,6 +54,8 @@ class Table:
             for number, entrant in enumerate(entrants)
         ]
         self.result: game_pb2.Result | None = None
+        # The open turn, if it is that of a house bot that searches.
+        self.searching: tuple[HouseBot, Turn] | None = None
         # When the open turn is forfeited.
         self.deadline = math.inf
         # By hand number and index of the move; moves that took under a millisecond are left out.
@@ -93,6 +96,13 @@ class Table:
             self._push(action, sent)
         else:
             self._refuse(seat, decision, action, sent)
+        return self._advance(sent, now)
+
+    def found(self, action: Action, now: float) -> Sent:
+        """Take the answer of the house bot that is `searching`."""
+        self.searching = None
+        sent: Sent = []
+        self._push(action, sent)
         return self._advance(sent, now)
 
     def expire(self, now: float) -> Sent:
@@ -148,6 +158,9 @@ class Table:
                     sent.sort(key=lambda each: each[0] != seat.number)
                     break
                 turn = Turn(**vars(game.view(seat.number)), random_seed=seat.random_seed)
+                if seat.house.warm_up:
+                    self.searching, self.deadline = (seat.house, turn), math.inf
+                    break
                 self._push(seat.house.decide(turn), sent)
         return sent
 
@@ -236,7 +249,7 @@ class Table:
             self._forfeits.append(f"{reason}, and {STAND_IN.name} finished its seat")
 
     def _end(self, ending: game_pb2.Ending.ValueType, winner: int | None, reason: str) -> None:
-        self.deadline = math.inf
+        self.searching, self.deadline = None, math.inf
         self.result = game_pb2.Result(
             ending=ending, score=self.game.score, winner=winner, reason=reason
         )

@@ -81,9 +81,11 @@ class Arena:
 
     def online(self) -> dict[str, set[int]]:
         """By ladder, the ids of the versions that are connected, hosted or the house's."""
-        always = {version.id for version in (*self._scribe.house.values(), *self.roster.playing)}
+        hosted = {version.id for version in self.roster.playing}
         return {
-            name: always | {member.version.id for member in ladder.members}
+            name: hosted
+            | {self._scribe.house[bot.name].id for bot in ladder.house_bots}
+            | {member.version.id for member in ladder.members}
             for name, ladder in self.ladders.items()
         }
 
@@ -102,7 +104,8 @@ class Arena:
             for task in seating:
                 task.cancel()
             self.floor.void_all(STOPPED)
-            await asyncio.gather(self.roster.close(), *(ladder.room.close() for ladder in ladders))
+            rooms = (ladder.room.close() for ladder in ladders)
+            await asyncio.gather(self.roster.close(), self.floor.searchers.close(), *rooms)
             for task in keeping:
                 task.cancel()
         await self._jobs.close()
@@ -169,7 +172,12 @@ class Arena:
     async def _settle_house(self) -> None:
         for fitted in [ladder.rater.outdate() for ladder in self._unrated]:
             await fitted.wait()
-        await asyncio.gather(*(ladder.settle_house() for ladder in self.ladders.values()))
+        ladders = self.ladders.values()
+        await asyncio.gather(*(ladder.settle_house(searching=False) for ladder in ladders))
+        # Last, and a ladder at a time, as these games take seconds of a core.
+        for ladder in ladders:
+            await ladder.settle_house(searching=True)
+            log.info("house bots settled", ladder=ladder.name)
 
 
 def _canonical(ladder: LadderSettings) -> str:

@@ -2,14 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from random import SystemRandom
-
-import structlog
 
 from euchre_ladder import seating
 from euchre_ladder.store import Store, StoreError
-from euchre_sdk.house import EXPERT, HOUSE_BOTS, NOVICE, HouseBot
+from euchre_sdk.house import EXPERT, HOUSE_BOTS, MASTER, NOVICE, HouseBot
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arena.member import Member
 from euchre_server.arena.rater import Rater
@@ -20,12 +18,10 @@ from euchre_server.match.deals import rotations
 
 ANCHOR = NOVICE
 # Never house:random: beside it, a game says little about anyone else.
-FILLERS = (NOVICE, EXPERT)
+_FILLERS = (NOVICE, EXPERT)
 _RECHECK_SECONDS = 0.1
 # Opening a table is work, so a crowd is seated a few tables at a time.
 _TABLES_A_PASS = 32
-
-log = structlog.get_logger()
 
 
 class Ladder:
@@ -49,6 +45,9 @@ class Ladder:
         self.rater = rater
         self.room = Room(name, settings, floor, scribe, self._played)
         self.members: set[Member] = set()
+        self.house_bots = [
+            bot for bot in HOUSE_BOTS.values() if bot is not MASTER or settings.house_master
+        ]
         self._store = store
         self._house = scribe.house
         self._review_all = review_all
@@ -73,14 +72,25 @@ class Ladder:
                 await self._changed.wait()
                 timer.cancel()
 
-    async def settle_house(self) -> None:
-        """Play each house bot against the anchor until its rating has settled."""
-        while unsettled := await self._unsettled():
+    def fillers(self, versions: Collection[int]) -> list[HouseBot]:
+        """The house bots that these versions may meet, the anchor first.
+
+        house:master makes a game slower, so it is for the strong, and never for a newcomer.
+        """
+        earned = self.rater.seasoned.issuperset(versions) and self.rater.strong & set(versions)
+        return [*_FILLERS, MASTER] if earned and MASTER in self.house_bots else [*_FILLERS]
+
+    async def settle_house(self, *, searching: bool) -> None:
+        """Play the house bots that search, or the rest, against the anchor until they are rated."""
+        bots = [bot for bot in self.house_bots if bool(bot.warm_up) == searching]
+        while unsettled := await self._unsettled(bots):
             turned = rotations(self.rules)
             tables = len(turned) if self.mirrored else 1
             for played in range(0, max(unsettled.values()), tables):
                 for bot in (bot for bot, due in unsettled.items() if played < due):
-                    while self.room.strained:  # noqa: ASYNC110 (strain ends without an event)
+                    while self.room.strained or (  # noqa: ASYNC110 (no event ends these)
+                        searching and not await self.room.floor.searchers.ready(bot)
+                    ):
                         await asyncio.sleep(_RECHECK_SECONDS)
                     seatings = [
                         [ANCHOR if side else bot for side in sides]
@@ -88,14 +98,13 @@ class Ladder:
                     ]
                     await asyncio.shield(self.room.deal(seatings, by_cut=False))
             await self.rater.outdate().wait()
-        log.info("house bots settled", ladder=self.name)
 
     def _played(self, members: Sequence[Member]) -> None:
         self.rater.outdate()
         for member in members:
             self._review_all(member)
 
-    async def _unsettled(self) -> dict[HouseBot, int]:
+    async def _unsettled(self, bots: Sequence[HouseBot]) -> dict[HouseBot, int]:
         """The games that each house bot has yet to play in this round."""
         read = self._store.standings.read
         while True:
@@ -107,9 +116,9 @@ class Ladder:
         ratings = {standing.version.id: standing.rating for standing in standings}
         due = {
             bot: seating.house_games_due(
-                ratings.get(self._house[name].id), self.settings.house_games
+                ratings.get(self._house[bot.name].id), self.settings.house_games
             )
-            for name, bot in HOUSE_BOTS.items()
+            for bot in bots
         }
         return {bot: games for bot, games in due.items() if games and bot is not ANCHOR}
 
@@ -139,8 +148,14 @@ class Ladder:
         return _RECHECK_SECONDS if waiting else min(benches, default=None)
 
     def _seat(self, party: seating.Party[Member]) -> None:
-        sitters: list[Sitter] = [*party.bots, *[ANCHOR] * party.with_anchor]
-        sitters += self._random.choices(FILLERS, k=self.rules.players - len(sitters))
+        fillers = self.fillers([member.version.id for member in party.bots])
+        if MASTER in fillers and not self.room.floor.searchers.free(MASTER):
+            fillers.remove(MASTER)
+        sitters: list[Sitter] = [*party.bots]
+        if party.with_anchor:
+            # It shares the kept seat, as a busy ladder has no other for a house bot.
+            sitters.append(self._random.choice([b for b in fillers if b in (ANCHOR, MASTER)]))
+        sitters += self._random.choices(fillers, k=self.rules.players - len(sitters))
         self._random.shuffle(sitters)
         self.room.deal([sitters], by_cut=self.rules.partnerships)
         for member in party.bots:

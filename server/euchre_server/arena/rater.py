@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import Any
 
 import structlog
 
@@ -12,23 +13,35 @@ _SHORTEST_REST = 1.0
 # Fitting takes at most a fifth of a core, however long the history grows.
 _REST_PER_FIT = 4
 _REST_AFTER_FAILURE = 5.0
+_SEASONED_GAMES = 200
+# In Elo over the anchor: about half way to house:expert.
+_STRONG_LEAD = 100
 
 log = structlog.get_logger()
 
 
-def refit(database: str, ladder: str, anchor: int) -> float:
-    """The job: fit all of a ladder's games and save the ratings. Returns the seconds it took."""
-    from euchre_ladder.ratings import fit
+def refit(database: str, ladder: str, anchor: int) -> dict[str, Any]:
+    """The job: fit all of a ladder's games and save the ratings."""
+    from euchre_ladder.ratings import ANCHOR_ELO, fit
 
     began = time.process_time()
     with Store(database) as store:
         through = store.games.newest(ladder)
-        store.standings.save(ladder, fit(store.games.results(ladder, through), anchor), through)
-    return time.process_time() - began
+        ratings = fit(store.games.results(ladder, through), anchor)
+        store.standings.save(ladder, ratings, through)
+    seasoned = [rating for rating in ratings if rating.games >= _SEASONED_GAMES]
+    return {
+        "seconds": time.process_time() - began,
+        "seasoned": [rating.version_id for rating in seasoned],
+        "strong": [r.version_id for r in seasoned if r.elo >= ANCHOR_ELO + _STRONG_LEAD],
+    }
 
 
 class Rater:
     def __init__(self, jobs: Jobs, database: str, ladder: str, anchor: int) -> None:
+        # By the latest fit, the versions that are past their first games, and the strong of them.
+        self.seasoned: set[int] = set()
+        self.strong: set[int] = set()
         self._jobs = jobs
         self._arguments = {"database": database, "ladder": ladder, "anchor": anchor}
         self._stale = asyncio.Event()
@@ -51,7 +64,10 @@ class Rater:
     async def _fit(self) -> float:
         while True:
             try:
-                return float(await self._jobs.run(f"{__name__}:refit", **self._arguments))
+                fitted = await self._jobs.run(f"{__name__}:refit", **self._arguments)
             except JobFailed as error:
                 log.error("cannot fit ratings", reason=str(error))
                 await asyncio.sleep(_REST_AFTER_FAILURE)
+            else:
+                self.seasoned, self.strong = set(fitted["seasoned"]), set(fitted["strong"])
+                return float(fitted["seconds"])

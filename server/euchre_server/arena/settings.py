@@ -23,6 +23,7 @@ class LadderSettings(Section):
     allowance: float = Field(Clock.allowance, ge=0.001, le=LONGEST_SECONDS)
     bank: float = Field(Clock.bank, ge=0, le=LONGEST_SECONDS)
     house_games: int = Field(600, ge=0)
+    house_master: bool = True
 
     @cached_property
     def rules(self) -> Rules:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from euchre_ladder.accounts import Version
 from euchre_ladder.store import Store, StoreError
-from euchre_sdk.house import HOUSE_BOTS
+from euchre_sdk.house import HOUSE_BOTS, HouseBot
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arena.logs import configure_logging
 from euchre_server.arena.room import STOPPED, Room, Sitter
@@ -87,15 +87,19 @@ class _Playing:
                 for seat in self._seats:
                     seat.dismiss()
                 await asyncio.wait(running)
+                await self._room.floor.searchers.close()
                 storing.cancel()
         return outcome_of(self._seats, self._room.rules.players // self._room.rules.sides)
 
     async def _deal_out(self) -> None:
+        searchers = self._room.floor.searchers
+        searching = {s for s in self._seatings[0] if isinstance(s, HouseBot) and s.warm_up}
         dealt, until = 0, time.monotonic() + longest_start(self._heat.hosting.startup)
         while dealt < self._heat.deals and time.monotonic() < until and not self._stopping:
-            if any(seat.dismissed for seat in self._seats):
+            if searchers.failing or any(seat.dismissed for seat in self._seats):
                 return
-            if self._room.strained or not all(seat.has_room for seat in self._seats):
+            free = all(map(searchers.free, searching))
+            if self._room.strained or not free or not all(seat.has_room for seat in self._seats):
                 self._changed.clear()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)

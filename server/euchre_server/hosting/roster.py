@@ -13,7 +13,7 @@ import structlog
 from euchre_ladder.accounts import Version
 from euchre_ladder.rota import Rota
 from euchre_ladder.store import Store, StoreError
-from euchre_server.arena.ladder import FILLERS, Ladder
+from euchre_server.arena.ladder import Ladder
 from euchre_server.hosting.heat import Heat
 from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
@@ -114,7 +114,7 @@ class Roster:
         rota, rules = self._rotas[ladder], ladder.rules
         due = self._due(ladder, now)
         if ladder.mirrored:
-            house = [self._house[bot.name] for bot in FILLERS]
+            house = [self._house[bot.name] for bot in ladder.fillers([due[0].id])]
             versions = due[:1]
             sides = [due[0], *rota.opponents(due[0], self.playing, house, rules.sides - 1)]
             # Any heat may need this many, and asking for fewer would favour house opponents.

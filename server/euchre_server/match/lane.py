@@ -62,10 +62,13 @@ class Lane:
         self._over = asyncio.Event()
         hold = min(_HOLD_SECONDS, _HOLD_SHARE * terms.clock.allowance)
         # With at least a core for each rotation, a bot at a single table is never kept waiting.
-        pacing = Pacing(max(terms.rules.sides, terms.cores or 1), hold)
+        cores = terms.cores or 1
+        pacing = Pacing(max(terms.rules.sides, cores), hold)
         self._arbiter = PrivateArbiter(
-            terms.rules, terms.clock, self._notice, launcher, pacing=pacing
+            terms.rules, terms.clock, self._notice, launcher, pacing=pacing, cores=cores
         )
+        # The house bot that is being compiled or loaded.
+        self.warming: str | None = None
         self._instances: list[Instance] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._error: BaseException | None = None
@@ -113,8 +116,14 @@ class Lane:
         task.add_done_callback(done)
 
     async def _deal_out(self) -> None:
+        searchers = self._arbiter.floor.searchers
+        for bot in (p.house for p in self._programs if p.house and p.house.warm_up):
+            self.warming = bot.name
+            # If it cannot play, the first game is void and says so.
+            await searchers.ready(bot)
+        self.warming = None
         while True:
-            while not all(instance.contestant.has_room for instance in self._instances):
+            while searchers.crowded or not all(i.contestant.has_room for i in self._instances):
                 self._changed.clear()
                 await self._changed.wait()
             for number in await self._shoe.draw():

@@ -100,6 +100,8 @@ class Match:
                     explained, startup = True, self._terms.startup
                     for name in self._first.late:
                         self._say(f"Waiting for {name} to connect. It has {startup:g} s in all.")
+                    if self._first.warming:
+                        self._say(f"Waiting for {self._first.warming}, which is compiled once.")
             elif self._spare_lanes and now - ready >= _TRIAL_SECONDS:
                 self._widen(starting=ready - began, playing=now - ready)
             self._changed.clear()
@@ -156,7 +158,7 @@ class Match:
 def most_lanes(programs: Sequence[Program], terms: Terms) -> int:
     """As many as the cores can keep running, so that no bot's clock runs while it waits for one.
 
-    House bots play inside their arbiter. Others are asked in every rotation at once.
+    House bots have no clock. Others are asked in every rotation at once.
     """
     usable = terms.cores or cores()
     in_house = all(program.house for program in programs)

@@ -33,9 +33,10 @@ class PrivateArbiter:
         launcher: Launcher,
         *,
         pacing: Pacing | None = None,
+        cores: int = 1,
     ) -> None:
         self.launcher = launcher
-        self.floor = Floor()
+        self.floor = Floor(cores)
         # Why a contestant was turned away.
         self.refusals: dict[Contestant, str] = {}
         self._rules = rules
@@ -52,6 +53,7 @@ class PrivateArbiter:
 
     async def __aexit__(self, *_: object) -> None:
         self.dismiss()
+        await self.floor.searchers.close()
         await self._server.stop(0.2)
 
     def invite(self, name: str, version: str) -> tuple[Contestant, dict[str, str]]:

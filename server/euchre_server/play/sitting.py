@@ -89,20 +89,33 @@ class Sitting:
     def decide(self, action: Action) -> None:
         floor, turn_id = self._arbiter.floor, self.table.seats[self.seat].turn_id
         decision = arbiter_pb2.Decision(turn_id=turn_id, action=action_message(action))
-        floor.decide(self._person, decision, floor.heartbeat.now())
+
+        async def decide() -> None:
+            floor.decide(self._person, decision, floor.heartbeat.now())
+
+        # On the loop, as the next turn may be sent to another process.
+        self._runner.run(decide())
 
     async def _begin(self, stopped: Callable[[], bool]) -> None:
+        searchers = self._arbiter.floor.searchers
+        self._held.push_async_callback(searchers.close)
         if programs := {seat: bot for seat, bot in self._bots.items() if not bot.house}:
             await self._held.enter_async_context(self._arbiter)
         for seat, program in programs.items():
             self._instances[seat] = Instance(program, self._arbiter, self._output)
             self._held.callback(self._instances[seat].end)
-        while not all(instance.connected_once for instance in self._instances.values()):
+        house = {bot.house for bot in self._bots.values() if bot.house and bot.house.warm_up}
+        warming = {bot.name: asyncio.create_task(searchers.ready(bot)) for bot in house}
+        while not all(instance.connected_once for instance in self._instances.values()) or not all(
+            task.done() for task in warming.values()
+        ):
             if stopped():
                 return
             await self._wait()
             if self.failures:
                 raise UserError(next(iter(self.failures.values())))
+        if failed := [name for name, task in warming.items() if not task.result()]:
+            raise UserError(f"{failed[0]} could not be started.")
         self.record = open_record(self.table)
         contestants = {seat: instance.contestant for seat, instance in self._instances.items()}
         self._arbiter.floor.open(self.table, {**contestants, self.seat: self._person})

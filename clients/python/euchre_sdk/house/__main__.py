@@ -13,7 +13,11 @@ def main() -> None:
         description="Play a house bot at the arena that EUCHRE_SERVER and EUCHRE_TOKEN name.",
     )
     parser.add_argument("bot", choices=bots, type=lambda name: name.removeprefix("house:"))
-    run(bots[parser.parse_args().bot].decide)
+    bot = bots[parser.parse_args().bot]
+    # Before it connects, while no clock runs.
+    if bot.warm_up:
+        bot.warm_up()
+    run(bot.decide)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,113 @@
+"""A house bot that searches, at real tables and in real processes."""
+
+import asyncio
+import math
+import os
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from euchre_arena.v1 import game_pb2
+from euchre_engine.dealing import Dealing
+from euchre_engine.rules import STANDARD
+from euchre_sdk.house import EXPERT, NOVICE
+from euchre_server import jobs
+from euchre_server.arbiter.floor import Floor
+from euchre_server.arbiter.recording import open_record
+from euchre_server.arbiter.seat import Entrant
+from euchre_server.arbiter.table import Table
+from tests.harness.waiting import DEADLINE
+from tests.server.arbiter.quick_searcher import SEARCHER
+from tests.server.arbiter.tables import CLOCK, Watched
+
+
+@pytest.fixture
+def cues(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEARCHER_CUES", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[3]))
+    return tmp_path
+
+
+def table_of(bot, seed=0):
+    entrants = [Entrant.of_house(bot), Entrant.of_house(NOVICE)] * 2
+    return Table(f"game{seed}", Dealing(STANDARD, bytes([seed]) * 32), CLOCK, entrants)
+
+
+def on_a_floor(scenario):
+    async def run():
+        floor = Floor()
+        try:
+            await asyncio.wait_for(scenario(floor), DEADLINE)
+        finally:
+            await floor.searchers.close()
+
+    asyncio.run(run())
+
+
+async def until(condition):
+    while not condition():  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+
+
+def test_a_table_waits_for_a_searcher_untimed_and_shows_it_only_its_seat():
+    others = [Entrant(f"bot{n}", "1") for n in range(3)]
+    watched = Watched(entrants=[Entrant.of_house(SEARCHER), *others])
+    table = watched.table
+    watched.play_until(lambda: table.searching, Random(0))
+    bot, turn = table.searching
+    assert bot is SEARCHER
+    assert vars(table.game.view(0)).items() <= vars(turn).items()
+    assert table.deadline == math.inf
+    watched.keep(table.found(turn.legal_actions[0], 1000.0))
+    assert table.faults == [] and table.think_ms == {} and not watched.sent[0]
+    assert table.searching or table.deadline > 1000 + CLOCK.bank
+
+
+def test_games_go_as_if_played_inline_though_the_process_dies_and_then_it_leaves(cues, monkeypatch):
+    monkeypatch.setattr(jobs, "_IDLE_SECONDS", 0)
+    (cues / "die").touch()
+    tables = [table_of(SEARCHER, seed) for seed in range(3)]
+
+    async def scenario(floor):
+        for over in [floor.open(table, {}) for table in tables]:
+            await over.wait()
+        assert await floor.searchers.ready(SEARCHER)
+        for table in tables:
+            floor.announce(table, open_record(table))
+        await until(lambda: not floor.searchers._processes[0].warm)
+
+    on_a_floor(scenario)
+    for seed, table in enumerate(tables):
+        inline = table_of(EXPERT, seed)
+        inline.start(0.0)
+        assert [hand.moves for hand in table.game.hands] == [h.moves for h in inline.game.hands]
+        assert table.result == inline.result
+    pids = set((cues / "pids").read_text().split())
+    assert len(pids) == 2 and str(os.getpid()) not in pids
+
+
+def test_a_searcher_that_keeps_failing_voids_its_game_and_is_offered_no_more(cues):
+    (cues / "broken").touch()
+    table = table_of(SEARCHER)
+
+    async def scenario(floor):
+        await floor.open(table, {}).wait()
+        assert not floor.searchers.free(SEARCHER)
+        assert not await floor.searchers.ready(SEARCHER)
+
+    on_a_floor(scenario)
+    assert table.result.ending == game_pb2.ENDING_VOID
+    assert table.result.reason == "the arbiter could not run house:searcher"
+
+
+def test_a_searcher_is_not_free_while_it_compiles_and_does_not_hold_up_a_stop(cues):
+    (cues / "cold").touch()
+
+    async def scenario(floor):
+        assert not floor.searchers.free(SEARCHER)
+        await until((cues / "warming").exists)
+        assert not floor.searchers.free(SEARCHER)
+        await floor.searchers.close()
+
+    on_a_floor(scenario)
