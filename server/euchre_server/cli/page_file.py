@@ -8,20 +8,22 @@ from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_server.cli.output import say
 from euchre_server.errors import UserError
 from euchre_server.records.egn import EgnGame
+from euchre_server.review.findings import Review
 from euchre_server.web.offline import viewer_page
 
 _OPENING = b"<!doctype html>"
 _GAME = b'<script type="application/json" id="viewer-game">'
 
 
-def write_page(game: GameRecord | EgnGame, out: Path) -> None:
+def write_page(game: GameRecord | EgnGame, out: Path, *, reviewed: bool = False) -> None:
     """Raises BadRecord or UserError, and then has changed nothing."""
-    page = viewer_page(game).encode("utf-8", "backslashreplace")
     try:
         if out.exists() and not _is_page(out):
             raise UserError(
                 f"{out} exists, and is not a replay's page: choose another name for --html."
             )
+        review = _review(game) if reviewed else None
+        page = viewer_page(game, review).encode("utf-8", "backslashreplace")
         target = out.resolve()
         draft = target.with_name(f".euchre-{secrets.token_hex(8)}")
         try:
@@ -32,6 +34,12 @@ def write_page(game: GameRecord | EgnGame, out: Path) -> None:
     except OSError as error:
         raise UserError(f"Cannot write {out}: {error.strerror}.") from None
     say(f"Wrote {out}. Open it in a browser.")
+
+
+def _review(game: GameRecord | EgnGame) -> Review:
+    from euchre_server.review.reviewing import review_game
+
+    return review_game(game)
 
 
 def _is_page(path: Path) -> bool:

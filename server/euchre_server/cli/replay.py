@@ -38,6 +38,9 @@ def replay(
         Path | None,
         typer.Option(metavar="OUT", help="Write the game as one web page, which works offline."),
     ] = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="With --html, put the game's review in the page.")
+    ] = False,
     server: Server = DEFAULT_SERVER,
     as_json: Json = False,
 ) -> None:
@@ -55,13 +58,15 @@ def replay(
 
     if html and as_json:
         raise UserError("Choose either --html or --json.")
+    if review and not html:
+        raise UserError("--review goes with --html. For a review here, run `euchre review`.")
     found = find_game(source, server, game=game, bot=bot)
     if isinstance(found.game, EgnGame):
         egn = found.game
         if as_json:
             say_json(replay_json(egn))
         elif html:
-            _save(egn, html)
+            _save(egn, html, review)
         else:
             _show(list(replay_lines(egn)), egn.hands, at_once)
         return
@@ -70,7 +75,7 @@ def replay(
         if as_json:
             say(log_line(record))
         elif html:
-            _save(record, html)
+            _save(record, html, review)
         else:
             _show(replay_text(record).split("\n"), replayed_hands(record), at_once)
     except BadRecord as error:
@@ -79,10 +84,10 @@ def replay(
         warn("", found.hint)
 
 
-def _save(game: "GameRecord | EgnGame", out: Path) -> None:
+def _save(game: "GameRecord | EgnGame", out: Path, reviewed: bool) -> None:
     from euchre_server.cli.page_file import write_page
 
-    write_page(game, out)
+    write_page(game, out, reviewed=reviewed)
 
 
 def _show(lines: list[str], hands: "Sequence[ReplayedHand]", at_once: bool) -> None:

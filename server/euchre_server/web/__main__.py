@@ -10,8 +10,10 @@ import uvicorn
 
 from euchre_ladder.store import Store
 from euchre_server.arena.logs import configure_logging
+from euchre_server.jobs import Jobs
 from euchre_server.web.app import create_app
 from euchre_server.web.process import Orders, taken_over
+from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.site import Site
 
 # Beyond this many at once a visitor gets a 503, so that a crowd cannot use up the memory.
@@ -35,6 +37,8 @@ def main() -> None:
     site = Site(
         Store(orders.database), settings.ladders, settings.web, orders.grpc_port, orders.tls
     )
+    if settings.web.reviews:
+        site.reviews = ReviewQueue(Jobs(), orders.database)
     threading.Thread(target=_hear_who_is_online, args=(site,), daemon=True).start()
     config = uvicorn.Config(
         create_app(site),

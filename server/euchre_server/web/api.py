@@ -1,4 +1,6 @@
-"""The read-only JSON API, which docs/api.md describes."""
+"""The JSON API, which docs/api.md describes."""
+
+from collections.abc import Callable
 
 import structlog
 from starlette.requests import Request
@@ -11,6 +13,7 @@ from euchre_server.records.frames import frames_of
 from euchre_server.records.log import json_form, log_line
 from euchre_server.web import reports
 from euchre_server.web.api_downloads import LadderLogs, attachment, standings_csv
+from euchre_server.web.api_review import review
 from euchre_server.web.problems import BadRequest, NotFound
 from euchre_server.web.site import Site, owner_key
 
@@ -21,7 +24,7 @@ log = structlog.get_logger()
 
 
 def routes(site: Site) -> list[BaseRoute]:
-    """With their whole paths. None is a coroutine, so Starlette runs each in a thread."""
+    """With their whole paths. Starlette runs each that is no coroutine in a thread."""
     logs = LadderLogs(site.store)
 
     def record(request: Request) -> GameRecord:
@@ -77,7 +80,7 @@ def routes(site: Site) -> list[BaseRoute]:
         known = ", ".join(f"/api/v1{path}" for path in list(calls)[:-1])
         raise NotFound(f"The API has no such call. It has: {known}.")
 
-    calls = {
+    calls: dict[str, Callable[[Request], object]] = {
         "/ladders": ladders,
         "/ladders/{name}.csv": standings_sheet,
         "/ladders/{name}": standings,
@@ -88,6 +91,10 @@ def routes(site: Site) -> list[BaseRoute]:
         "/games/{id}.egn": game_egn,
         "/games/{id}": game,
         "/games/{id}/frames": frames,
+        "/games/{id}/review": review,
         "{rest:path}": unknown,
     }
-    return [Route(f"/api/v1{path}", call) for path, call in calls.items()]
+    return [
+        Route(f"/api/v1{path}", call, methods=["GET", "POST"] if call is review else ["GET"])
+        for path, call in calls.items()
+    ]

@@ -45,6 +45,8 @@ def _explain(request: Request, error: Exception) -> Response:
     match error:
         case Problem():
             status, sentence = error.status, str(error)
+            if error.retry_after:
+                headers = {"Retry-After": str(error.retry_after)}
         case HTTPException(status_code=404):
             status, sentence = 404, f"There is nothing at {request.scope['path']}."
         case HTTPException(status_code=405):

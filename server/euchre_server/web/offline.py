@@ -10,17 +10,23 @@ from importlib.resources import files
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_server.records.egn import EgnGame
 from euchre_server.records.frames import frames_of
+from euchre_server.review.findings import Review
 
 # Each after those that it imports. They share one scope here, so their names must differ.
-_MODULES = ("elements", "cards", "table", "sheet", "playback", "replay", "tv", "start")
+_MODULES = (
+    *("elements", "cards", "table", "sheet", "playback"),
+    *("asking", "findings", "verdicts", "reckoning", "review", "replay", "tv", "start"),
+)
 _IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 
 
-def viewer_page(game: GameRecord | EgnGame) -> str:
+def viewer_page(game: GameRecord | EgnGame, review: Review | None = None) -> str:
     """Save it as UTF-8. Raises BadRecord."""
     frames = frames_of(game)
+    if review and frames["hands"]:
+        frames["review"] = review.document()
     script = _IMPORT.sub("", "".join(_asset(f"{module}.js") for module in _MODULES))
-    style = _asset("viewer.css") + _asset("offline.css")
+    style = _asset("viewer.css") + _asset("review.css") + _asset("offline.css")
     # With no `<` in it, no name or note can end the element or open a comment.
     data = json.dumps(frames, separators=(",", ":")).replace("<", "\\u003c")
     policy = (

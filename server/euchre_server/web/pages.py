@@ -66,8 +66,10 @@ def _games(request: Request) -> Response:
 
 
 def _game(request: Request) -> Response:
-    game = reports.record(site_of(request), request.path_params["id"])
-    return render(request, "game.html", game_id=game.id)
+    site = site_of(request)
+    game = reports.record(site, request.path_params["id"])
+    reviewable = site.reviews is not None and bool(game.hands)
+    return render(request, "game.html", game_id=game.id, reviewable=reviewable)
 
 
 def _tv(request: Request) -> Response:

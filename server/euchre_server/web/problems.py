@@ -3,6 +3,8 @@
 
 class Problem(Exception):
     status: int
+    # Seconds after which it is worth asking again.
+    retry_after: int | None = None
 
 
 class BadRequest(Problem):
@@ -11,3 +13,17 @@ class BadRequest(Problem):
 
 class NotFound(Problem):
     status = 404
+
+
+class Forbidden(Problem):
+    status = 403
+
+
+class TooMany(Problem):
+    status = 429
+    retry_after = 10
+
+
+class Busy(Problem):
+    status = 503
+    retry_after = 60

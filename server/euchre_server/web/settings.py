@@ -9,3 +9,5 @@ class WebSettings(Section):
     server: str = ""
     # What visitors are told to give to `pip install`. Else a wheel that the arena offers.
     install: str = ""
+    # Whether visitors may have games reviewed.
+    reviews: bool = True

@@ -1,4 +1,4 @@
-"""Signing in and out. The cookie holds the owner's key itself, as the site stores nothing."""
+"""Signing in and out. The cookie holds the owner's key itself, as the site keeps no sessions."""
 
 import re
 from urllib.parse import parse_qsl, urlsplit
@@ -48,7 +48,7 @@ async def sign_out(request: Request) -> Response:
 
 
 async def _form(request: Request) -> dict[str, str]:
-    if not _is_from_this_site(request):
+    if not is_from_this_site(request):
         raise HTTPException(403, "That form came from another site. Use the one on this site.")
     body = b""
     async for chunk in request.stream():
@@ -58,7 +58,7 @@ async def _form(request: Request) -> dict[str, str]:
     return dict(parse_qsl(body.decode(errors="replace")))
 
 
-def _is_from_this_site(request: Request) -> bool:
+def is_from_this_site(request: Request) -> bool:
     # Browsers send this only over HTTPS and on loopback, but it is right behind any proxy.
     if fetched_from := request.headers.get("sec-fetch-site"):
         return fetched_from == "same-origin"

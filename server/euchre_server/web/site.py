@@ -6,6 +6,7 @@ from starlette.requests import Request
 
 from euchre_ladder.store import Store
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.settings import WebSettings
 
 KEY_COOKIE = "euchre_key"
@@ -20,6 +21,8 @@ class Site:
     tls: bool
     # By ladder, the ids of the versions that are there now. The arena keeps it current.
     online: dict[str, set[int]] = field(default_factory=dict)
+    # None if they are switched off.
+    reviews: ReviewQueue | None = None
 
 
 def owner_key(request: Request) -> str | None:

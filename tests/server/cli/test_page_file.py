@@ -5,6 +5,7 @@ from euchre_server.records.egn.export import egn_text
 from euchre_server.records.log import log_line
 from euchre_server.web.offline import viewer_page
 from tests.server.records.sample_games import sample_game
+from tests.server.web.made_up_review import made_up_review
 
 
 @pytest.fixture
@@ -19,6 +20,15 @@ def test_a_page_is_written_and_replaces_an_earlier_one(run_euchre, log, tmp_path
     for source, game in ((log, sample_game()), (egn, read_egn(egn))):
         assert run_euchre("replay", source, "--html", out).status == 0
         assert out.read_text("utf-8") == viewer_page(game)
+
+
+def test_a_page_can_hold_the_review(run_euchre, log, tmp_path, monkeypatch):
+    monkeypatch.setattr("euchre_server.review.reviewing.review_game", made_up_review)
+    out, game = tmp_path / "game.html", sample_game()
+    assert run_euchre("replay", log, "--html", out, "--review").status == 0
+    assert out.read_text("utf-8") == viewer_page(game, made_up_review(game)) != viewer_page(game)
+    ran = run_euchre("replay", log, "--review")
+    assert (ran.status, ran.out) == (1, "") and "--html" in ran.err
 
 
 @pytest.mark.parametrize("name", ["games.jsonl", "mine.html", "empty", ".", "missing/game.html"])

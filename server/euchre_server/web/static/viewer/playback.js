@@ -20,6 +20,8 @@ export class Playback {
   speed = 1;
   playing = false;
   timer = 0;
+  /** The frames that stay as long as one with a remark. @type {Set<string>} */
+  lingering = new Set();
 
   /**
    * @param {Game} game
@@ -57,9 +59,10 @@ export class Playback {
     const ended = this.index === this.last;
     this.playing = playing && (!ended || Boolean(this.finished));
     if (this.playing) {
-      const { kind, remarks } = this.moment.frame;
+      const { id, kind, remarks } = this.moment.frame;
+      const more = remarks || this.lingering.has(id) ? DWELL_ON_REMARK : 0;
       const next = () => (ended ? this.finished?.() : this.go(this.index + 1, true));
-      this.timer = setTimeout(next, (DWELL[kind] + (remarks ? DWELL_ON_REMARK : 0)) / this.speed);
+      this.timer = setTimeout(next, (DWELL[kind] + more) / this.speed);
     }
     this.changed();
   }

@@ -1,6 +1,7 @@
 // One game, with controls. The address says which move is shown, and from which seat.
 import { dressButton, html, iconButton } from "./elements.js";
 import { Playback } from "./playback.js";
+import { Review } from "./review.js";
 import { Commentary, ScoreSheet } from "./sheet.js";
 import { CardTable } from "./table.js";
 
@@ -12,6 +13,7 @@ const ADDRESS_DELAY = 350;
 /** @type {Record<string, string>} */
 const DOWNLOADS = { jsonl: "Download log", egn: "Download EGN" };
 const KEYS = "Space plays. ← → step, and with Shift go by hands. + − change speed. V changes view.";
+const REVIEW_KEYS = "R reviews. N and P go to the next and previous costly move.";
 
 /** @type {(label: string, options: string[]) => HTMLSelectElement} */
 function choice(label, options) {
@@ -51,6 +53,8 @@ export class Replay {
     this.speed.selectedIndex = SPEEDS.indexOf(1);
     this.view = choice("View", ["All hands", ...this.seats.map((seat) => `As ${seat} saw it`)]);
     this.link = html("a", {}, "Link to this move");
+    const { review } = root.dataset;
+    this.review = review || game.review ? new Review(this, review) : undefined;
     root.replaceChildren(
       html(
         "div",
@@ -62,7 +66,8 @@ export class Replay {
           this.controls(),
           this.commentary.element,
         ),
-        html("div", { class: "margin" }, this.sheet.element, this.about()),
+        html("div", { class: "margin" }, this.review?.element, this.sheet.element, this.about()),
+        this.review?.totals,
       ),
     );
     addEventListener("keydown", (event) => this.pressed(event));
@@ -91,7 +96,7 @@ export class Replay {
         iconButton("forward", "Next move", () => this.step(1)),
         iconButton("later", "Next hand", () => this.step(1, true)),
       ),
-      this.scrubber,
+      html("div", { class: "timeline" }, this.scrubber, this.review?.ticks),
       this.speed,
       this.view,
     );
@@ -122,7 +127,7 @@ export class Replay {
       { class: "about" },
       html("div", { class: "links" }, ...links),
       html("p", {}, facts.join(" · ")),
-      html("p", { class: "keys" }, KEYS),
+      html("p", { class: "keys" }, KEYS, this.review && ` ${REVIEW_KEYS}`),
     );
   }
 
@@ -165,6 +170,9 @@ export class Replay {
       "=": () => this.changeSpeed(1),
       "-": () => this.changeSpeed(-1),
       v: () => this.nextView(),
+      r: () => this.review?.toggle(),
+      n: () => this.review?.jump(1),
+      p: () => this.review?.jump(-1),
     };
     const action = actions[event.key.toLowerCase()];
     if (!action) return;
@@ -208,6 +216,7 @@ export class Replay {
     // Read aloud, a game at speed would be a babble.
     this.commentary.element.ariaLive = playing && this.playback.speed > 1 ? "off" : "polite";
     this.commentary.show(moment.frame, this.watched);
+    this.review?.draw();
     dressButton(this.play, playing ? "pause" : "play", playing ? "Pause" : "Play");
     const [hand, move] = moment.frame.id.split(".");
     this.scrubber.valueAsNumber = index;

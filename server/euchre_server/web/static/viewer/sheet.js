@@ -49,11 +49,25 @@ export class ScoreSheet {
       {},
       html("th", { scope: "row" }, this.browsing ? link : number),
       html("td", {}, ...maker),
-      html("td", {}, hand.verdict, faulted && html("b", { class: "flag", title: "A fault" }, "!")),
+      html(
+        "td",
+        {},
+        hand.verdict,
+        faulted && html("b", { class: "flag", title: "A fault" }, "!"),
+        html("span", { class: "marked" }),
+      ),
       ...hand.score.map((/** @type {number} */ total, /** @type {number} */ side) =>
         html("td", { class: hand.points[side] ? "total scored" : "total" }, String(total)),
       ),
     );
+  }
+
+  /** @param {(hand: number) => HTMLElement | undefined} markOf Replaces any earlier marks. */
+  mark(markOf) {
+    for (const [index, row] of this.rows.entries()) {
+      const hand = Number.parseInt(this.game.hands[index].frames[0].id, 10);
+      row.querySelector(".marked")?.replaceChildren(markOf(hand) ?? "");
+    }
   }
 
   /** @param {Moment} moment */
@@ -72,6 +86,11 @@ export class ScoreSheet {
 
 export class Commentary {
   element = html("div", { class: "commentary", "aria-live": "polite", "aria-atomic": true });
+
+  /** Adds to the caption that is shown. @param {HTMLElement} mark */
+  mark(mark) {
+    this.element.firstElementChild?.append(" ", mark);
+  }
 
   /** @type {(frame: Frame, watched: Watched) => void} */
   show(frame, watched) {

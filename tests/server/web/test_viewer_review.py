@@ -1,0 +1,130 @@
+from dataclasses import replace
+from importlib.resources import files
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from euchre_engine.rules import Rules
+from euchre_server.records.frames import frames_of
+from euchre_server.web.offline import viewer_page
+from tests.server.records.sample_games import sample_game
+from tests.server.web.made_up_review import made_up_review
+from tests.server.web.test_viewer import context, page  # noqa: F401
+
+expect.set_options(timeout=30_000)
+
+GAME = sample_game(3, Rules(target=3))
+REVIEW = made_up_review(GAME)
+COSTLY = [decision for decision in REVIEW.decisions if decision.costly]
+EVERY_MOMENT = """() => {
+  const scrubber = document.querySelector("input"), seen = [];
+  for (let index = 0; index <= scrubber.max; index++) {
+    scrubber.value = index;
+    scrubber.dispatchEvent(new Event("input"));
+    const parts = document.querySelectorAll(".controls, .commentary, .margin, .totals");
+    seen.push([...parts].map((part) => part.outerHTML).join(""));
+  }
+  return seen;
+}"""
+
+
+@pytest.fixture
+def watch(page, tmp_path):  # noqa: F811
+    def open_game(review=REVIEW, fragment=""):
+        path = tmp_path / f"{id(review)}.html"
+        path.write_text(viewer_page(GAME, review), encoding="utf-8")
+        page.goto(path.as_uri() + fragment)
+        return page
+
+    return open_game
+
+
+def move_shown(shown):
+    return shown.locator(".links a").first.get_attribute("data-move")
+
+
+def figures(shown, selector):
+    return [float(text.replace("−", "-")) for text in shown.locator(selector).all_inner_texts()]
+
+
+def test_a_decision_shows_each_option_best_first_with_hindsight_apart(watch):
+    decision = COSTLY[1]
+    shown = watch(fragment=f"#{decision.id}")
+    options = sorted(decision.options, key=lambda option: -option.expected)
+    assert figures(shown, ".options .gauge") == [option.expected for option in options]
+    assert figures(shown, ".options td:last-child") == [option.hindsight for option in options]
+    assert shown.inner_text(".options [aria-current] th") == f"{decision.played} played"
+    assert decision.comment in shown.inner_text(".judgement")
+    assert shown.inner_text(".caption").endswith("Costly")
+
+
+def test_keys_marks_and_totals_all_tell_of_the_same_costly_moves(watch):
+    shown, ids = watch(), [decision.id for decision in COSTLY]
+    visited = [shown.keyboard.press(key) or move_shown(shown) for key in "n" * len(ids) + "np"]
+    assert visited == [*ids, ids[-1], ids[-2]]
+    assert [tick.get_attribute("data-move") for tick in shown.locator(".ticks a").all()] == ids
+    assert sum(figures(shown, ".rows .costly")) == len(ids)
+    lost = [-sum(each.loss for each in COSTLY if each.seat == seat) for seat in range(4)]
+    assert figures(shown, ".losses td:last-child") == pytest.approx(lost, abs=0.006)
+    assert figures(shown, ".luck b") == pytest.approx(REVIEW.cards, abs=0.06)
+    shown.locator(".rows .costly").first.click()
+    expect(shown.locator(".stepper")).to_have_text(f"Costly move 1 of {len(ids)}")
+    shown.keyboard.press("r")
+    assert shown.locator(".costly, .ticks a, .options, .losses").count() == 0
+
+
+def test_a_seats_view_rests_on_nothing_but_what_that_seat_knew(watch):
+    other = made_up_review(GAME, seed=1)
+    own = [
+        replace(each, hindsight_loss=9, options=[replace(one, hindsight=9) for one in each.options])
+        for each in REVIEW.decisions
+        if each.seat == 1
+    ]
+    others = [each for each in other.decisions[::2] if each.seat != 1]
+    other = replace(other, decisions=sorted(own + others, key=lambda d: (d.hand, d.move)))
+    seen = watch(REVIEW, "#1.0/east").evaluate(EVERY_MOMENT)
+    assert seen == watch(other, "#1.0/east").evaluate(EVERY_MOMENT)
+    assert sum('class="options"' in each for each in seen) == len(own)
+
+
+def test_a_visitor_asks_waits_is_refused_and_at_last_gets_the_review(context):  # noqa: F811
+    answers = [
+        ("GET", {"state": "none"}),
+        ("POST", {"error": "The queue is full."}),
+        ("POST", {"state": "queued", "place": 3}),
+        ("GET", {"state": "none"}),
+        ("POST", {"state": "running", "place": 0}),
+        ("GET", {"state": "done", "review": REVIEW.document()}),
+    ]
+    methods = []
+
+    def answer(route):
+        path = urlsplit(route.request.url).path
+        if path == "/":
+            body = '<div id="viewer" data-frames="/frames" data-review="/review"></div>'
+            route.fulfill(
+                body=f'{body}<script src="/viewer.js"></script>', content_type="text/html"
+            )
+        elif path.endswith(".js"):
+            route.fulfill(path=files("euchre_server.web") / "static" / "viewer" / path[1:])
+        elif path == "/review":
+            methods.append(route.request.method)
+            route.fulfill(json=answers[len(methods) - 1][1])
+        else:
+            route.fulfill(json=frames_of(GAME))
+
+    # A context of its own, since a clock is the whole context's.
+    with context.browser.new_page() as shown:
+        shown.clock.install(time=0)
+        shown.clock.pause_at(1000)
+        shown.route("**/*", answer)
+        with shown.expect_response("**/review"):
+            shown.goto("http://localhost/")
+        status = shown.get_by_role("status")
+        for words in ("The queue is full.", "number 3 in the queue"):
+            shown.get_by_text("Review this game").click()
+            expect(status).to_contain_text(words)
+        while not shown.locator(".ticks a").count():
+            shown.clock.run_for(5000)
+    assert methods == [method for method, _ in answers]
