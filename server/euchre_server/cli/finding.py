@@ -94,7 +94,7 @@ def _from_log(path: Path, bot: str, choice: int | str) -> "tuple[LogEntry, bool]
     """The chosen game, and whether anything follows it."""
     from euchre_server.records.log import LogCutOff, log_entries
 
-    entries = (entry for entry in log_entries(path) if not bot or _played_by(bot, entry))
+    entries = (entry for entry in log_entries(path) if not bot or played_by(bot, entry))
     seen, cut_off = 0, ""
     try:
         for seen, entry in enumerate(entries, 1):
@@ -111,7 +111,7 @@ def _from_log(path: Path, bot: str, choice: int | str) -> "tuple[LogEntry, bool]
     raise UserError(f"{path} has {held}{missing}.{cut_off}")
 
 
-def _played_by(bot: str, entry: "LogEntry") -> bool:
+def played_by(bot: str, entry: "LogEntry") -> bool:
     from euchre_ladder.names import name_key
 
     return any(name_key(player.name) == name_key(bot) for player in entry.record().players)

@@ -1,5 +1,149 @@
-"""`euchre review`: mark the costly moves."""
+"""`euchre review`: marks a game's costly moves, or sums bots' losses over many games."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.finding import WhichGame, find_game, names_a_file
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json, warn
+from euchre_server.cli.progress import counted
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_server.cli.finding import Found
+    from euchre_server.cli.finding_many import Listed
+    from euchre_server.review.moments import Moment
+
+_INTERRUPTED = 130
 
 
-def review() -> None:
-    """Mark a game's costly moves, or sum a bot's losses over many."""
+def review(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="GAME-OR-FILE",
+            show_default=False,
+            help="A game's id, a log or an EGN file. Else your bot's newest game, or failing that "
+            "the arena's.",
+        ),
+    ] = "",
+    bot: Annotated[
+        str, typer.Option(metavar="NAME", show_default=False, help="Choose among this bot's games.")
+    ] = "",
+    game: WhichGame = "",
+    last: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Sum the losses in the latest N games."),
+    ] = None,
+    hand: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Show every decision of this hand.")
+    ] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Show only this move of that hand.")
+    ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Show every decision, and not only the marked ones.")
+    ] = False,
+    cores: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Use at most this many cores. The default is all."),
+    ] = None,
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """Mark a game's costly moves, or sum a bot's losses over many.
+
+    Each legal move gets the points to expect of it, given what its seat knew, and apart from that
+    the points that hindsight gives it. A log of several games is summed, unless you choose one
+    with --game.
+    """
+    from euchre_server.cli.finding_many import find_games
+
+    if move and not hand:
+        raise UserError("--move counts within a hand, so it needs --hand.")
+    of_one = {"--game": game, "--hand": hand, "--all": every}
+    flag = next((flag for flag, given in of_one.items() if given), None)
+    if last and flag:
+        raise UserError(f"--last sums many games, and {flag} is for one: leave one of them out.")
+    games = [] if flag else find_games(source, server, bot=bot, last=last)
+    if len(games) > 1 or (games and last):
+        _sum(games, bot, cores, as_json)
+        return
+    found = games[0].found if games else find_game(source, server, game=game, bot=bot)
+    _review_one(found, hand, move, every, as_json)
+    if not as_json and not (hand or every):
+        chosen = ["--game", game] * bool(game) + ["--bot", bot] * bool(bot)
+        in_file = names_a_file(source)
+        where = [source, *chosen] if in_file else [found.game.id]
+        line = command_line("review", *where, "--hand", "1", server=None if in_file else server)
+        say("", f"Every decision of a hand: {line}")
+    if found.hint:
+        warn("", found.hint)
+
+
+def _review_one(
+    found: "Found", hand: int | None, move: int | None, every: bool, as_json: bool
+) -> None:
+    from euchre_server.cli.review_report import show_review
+    from euchre_server.records.replayed import BadRecord
+    from euchre_server.review.moments import Played
+
+    def wanted(moment: "Moment") -> bool:
+        return hand in (None, moment.hand) and move in (None, moment.move)
+
+    try:
+        played = Played(found.game)
+        moments = [m for each in played.hands for m in played.moments(each) if wanted(m)]
+    except BadRecord as error:
+        raise UserError(f"{found.where}: {error}.") from None
+    if hand and hand > len(played.hands):
+        raise UserError(f"{found.where} has no hand {hand}, only {len(played.hands)}.")
+    if hand and move and not moments:
+        choices = ", ".join(str(m.move) for m in played.moments(played.hands[hand - 1]))
+        raise UserError(
+            f"There is no choice to review at move {move} of hand {hand}."
+            + (f" Those with one are {choices}." if choices else "")
+        )
+
+    from euchre_server.review.reviewing import review_moments
+
+    review = review_moments(played, counted(moments, f"of {len(moments):,} decisions weighed"))
+    if as_json:
+        say_json({"players": played.names, **review.document()})
+    else:
+        show_review(played, moments, review, every=every or bool(hand), summary=not hand)
+
+
+def _sum(games: "list[Listed]", bot: str, most_cores: int | None, as_json: bool) -> None:
+    from contextlib import closing
+
+    from euchre_server.cli.losses_report import losses_json, show_losses
+    from euchre_server.hosting.sandbox.machine import cores
+    from euchre_server.records.replayed import BadRecord
+    from euchre_server.review.losses import Tally
+    from euchre_server.review.many import reviews
+
+    tally = Tally(bot)
+    refused, interrupted = 0, False
+    work = ((listed, listed.record, tally.seats(listed.record)) for listed in games)
+    try:
+        with closing(reviews(work, min(most_cores or cores(), cores(), len(games)))) as done:
+            for listed, review in counted(done, f"of {len(games):,} games reviewed"):
+                if isinstance(review, BadRecord):
+                    refused += 1
+                    warn(f"{listed.where}: {review}.")
+                else:
+                    tally.add(listed.record, review, listed.command)
+    except KeyboardInterrupt:
+        interrupted = True
+        warn(f"Stopped after {tally.games:,} of {len(games):,} games.")
+    if as_json:
+        say_json(losses_json(tally) | {"refused": refused})
+    elif tally.games:
+        show_losses(tally)
+    if interrupted:
+        raise typer.Exit(_INTERRUPTED)
+    if refused:
+        raise UserError(f"{refused:,} game{'s' * (refused > 1)} could not be reviewed.")

@@ -1,6 +1,6 @@
 """What a review finds. `Review.document()` is its JSON, whose keys are these fields' names.
 
-Points are the hand's, net: what the seat's side scores, less what its opponents do.
+Points are the hand's, net: what the seat's side scores, less the most that another does.
 """
 
 from dataclasses import asdict, dataclass
@@ -26,6 +26,14 @@ class Kind(StrEnum):
         return self.replace("_", " ")
 
 
+class By(StrEnum):
+    """Who chose a move. The arbiter does after a fault, and a stand-in after a forfeit."""
+
+    PLAYER = "player"
+    STAND_IN = "stand_in"
+    ARBITER = "arbiter"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Option:
     """One legal action."""
@@ -36,7 +44,7 @@ class Option:
     expected: float
     # Half the width of a 95% interval for how far `expected` is from that of the move made.
     margin: float
-    # Its points with all cards face up, and the best play by everyone from there on.
+    # Its points as the cards lay, with the usual calls after it and perfect play by everyone.
     hindsight: float
 
 
@@ -50,8 +58,7 @@ class Decision:
     hand: int
     move: int
     seat: int
-    # Who chose it: the seat's `player`, its `stand_in`, or the `arbiter` after a fault.
-    by: str
+    by: By
     kind: Kind
     # Each is the `action` of one of the options, which are in the order of the legal actions.
     played: str

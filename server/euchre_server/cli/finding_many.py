@@ -1,0 +1,70 @@
+"""Finds the games of a log, or the latest of them there or at an arena."""
+
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_server.cli.arena_client import ArenaClient
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.finding import Found, names_a_file, played_by
+from euchre_server.cli.output import warn
+from euchre_server.cli.progress import counted
+from euchre_server.errors import UserError
+from euchre_server.records.egn import is_egn
+from euchre_server.records.log import LogCutOff, LogEntry, check_format, log_entries
+
+
+class Listed(NamedTuple):
+    record: GameRecord
+    # Begins a sentence on what is wrong with it.
+    where: str
+    # Reviews this game alone.
+    command: str
+
+    @property
+    def found(self) -> Found:
+        return Found(self.record, self.where)
+
+
+def find_games(source: str, server: str, *, bot: str, last: int | None) -> list[Listed]:
+    """Empty if the words name one game by their nature, as an id does. Raises UserError."""
+    if names_a_file(source) and not is_egn(Path(source)):
+        games, place = _from_log(Path(source), bot, last), source
+    elif source and last:
+        raise UserError(f"{source} is one game, so it cannot go with --last.")
+    elif last:
+        games, place = _from_arena(server, bot, last), f"The arena at {server}"
+    else:
+        return []
+    if not games:
+        raise UserError(f"{place} has no games{f' of {bot}' if bot else ''}.")
+    return games
+
+
+def _from_log(path: Path, bot: str, last: int | None) -> list[Listed]:
+    def entries() -> Iterator[tuple[int, LogEntry]]:
+        try:
+            for number, entry in enumerate(counted(log_entries(path), "games read"), 1):
+                if not bot or played_by(bot, entry):
+                    yield number, entry
+        except LogCutOff as error:
+            warn(str(error))
+
+    start = command_line("review", path, "--game")
+    return [
+        Listed(entry.record(), entry.where, f"{start} {number}")
+        for number, entry in (deque(entries(), last) if last else entries())
+    ]
+
+
+def _from_arena(server: str, bot: str, last: int) -> list[Listed]:
+    games = []
+    with ArenaClient(server) as arena:
+        for summary in counted(arena.games(last, bot=bot), "games fetched"):
+            record = arena.game(summary.id, None)
+            where = f"Game {record.id}"
+            check_format(record.format_version, where)
+            games.append(Listed(record, where, command_line("review", record.id, server=server)))
+    return games

@@ -1,0 +1,54 @@
+"""A review's sentences, in the table's words."""
+
+from collections.abc import Sequence
+
+from euchre_engine.actions import Action, DefendAlone, Discard, NameTrump, OrderUp, Play
+from euchre_engine.hand import Phase
+from euchre_engine.rules import Rules
+from euchre_engine.view import View
+from euchre_server.records.table_talk import SEATS, side_name
+
+# Under this many points in a game, the cards are called even.
+_EVEN = 1.0
+
+
+def deed(view: View, action: Action) -> str:
+    """An action as its seat would name it, as in `assist`, `turn it down` or `lead J♠`."""
+    dealing = view.seat == view.dealer
+    match action:
+        case OrderUp(alone=False) if view.partner == view.dealer:
+            return "assist"
+        case OrderUp(alone=alone) if dealing:
+            return "take it up alone" if alone else "take it up"
+        case Play(card=card) if not view.trick:
+            return f"lead {card}"
+        case OrderUp() | NameTrump() | DefendAlone() | Discard() | Play():
+            return str(action)
+    return "turn it down" if dealing and view.phase is Phase.FIRST_ROUND else "pass"
+
+
+def did(view: View, action: Action) -> str:
+    """As in `South assists`."""
+    verb, _, rest = deed(view, action).partition(" ")
+    return f"{SEATS[view.seat]} {verb}{'es' if verb == 'pass' else 's'} {rest}".rstrip()
+
+
+def costly_words(view: View, played: Action, best: Action, loss: float) -> str:
+    return (
+        f"{did(view, played)}, which costs {loss:.2f} points. It was better to {deed(view, best)}."
+    )
+
+
+def score_words(view: View, played: Action, best: Action, loss: float) -> str:
+    others = max(points for side, points in enumerate(view.score) if side != view.side)
+    return (
+        f"{did(view, played)}. To {deed(view, best)} is worth {loss:.2f} points more, but at "
+        f"{view.score[view.side]} to {others} it is no likelier to win the game."
+    )
+
+
+def cards_words(rules: Rules, cards: Sequence[float]) -> str:
+    most = max(cards)
+    if most < _EVEN:
+        return "The cards were about even."
+    return f"The cards favoured {side_name(rules, cards.index(most))} by {most:.1f} points."
