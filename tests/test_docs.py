@@ -33,7 +33,9 @@ def test_the_readme_shows_the_example_that_ships():
 )
 def test_a_bot_in_the_manual_plays_a_legal_game(source, monkeypatch):
     handed = []
-    monkeypatch.setattr(euchre_sdk, "run", lambda bot, batch=False: handed.append((bot, batch)))
+    monkeypatch.setattr(
+        euchre_sdk, "run", lambda bot, batch=False, **_: handed.append((bot, batch))
+    )
     exec(source, {"__name__": "__main__"})
     [(bot, batch)] = handed
     decide = bot().decide if isinstance(bot, type) else bot
