@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
+from statistics import correlation
 
 from benchmarks.house_bots import play_dealt
 from euchre_arena.v1.game_pb2 import Player
@@ -20,7 +21,7 @@ from euchre_engine.rules import STANDARD, Rules
 from euchre_engine.trump import left_bower, right_bower
 from euchre_sdk import Action, Discard, NameTrump, OrderUp, Pass, Phase, Play, Suit, Turn
 from euchre_sdk.bot import Decide
-from euchre_sdk.house import HOUSE_BOTS, MASTER, HouseBot
+from euchre_sdk.house import EXPERT, HOUSE_BOTS, MASTER, HouseBot
 from euchre_sdk.messages import action_message, card_message, rules_message
 from euchre_server.records import FORMAT_VERSION
 from euchre_server.review.findings import Decision
@@ -185,6 +186,20 @@ def ranking(seed: str, games: int) -> None:
     print(f"\nA review takes {seconds / games:.1f} s of processor time.", flush=True)
 
 
+def cards(seed: str, games: int) -> None:
+    favours, margins = [], []
+    for number in range(games):
+        played = Played(recorded(f"{seed} cards {number}", [EXPERT] * STANDARD.players))
+        ours, theirs = played.hands[-1].score
+        favours.append(review_moments(played, []).cards[0])
+        margins.append(ours - theirs)
+    won = sum(favour * margin > 0 for favour, margin in zip(favours, margins, strict=True))
+    print(
+        f"In {games} games of house:expert's, the side that the cards favoured won {won}. "
+        f"Their correlation with the final margin is {correlation(favours, margins):.2f}."
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=40, help="for each table")
@@ -192,6 +207,7 @@ def main() -> None:
     arguments = parser.parse_args()
     blunders(arguments.seed, arguments.games)
     ranking(arguments.seed, arguments.games)
+    cards(arguments.seed, 10 * arguments.games)
 
 
 if __name__ == "__main__":

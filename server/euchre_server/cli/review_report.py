@@ -75,12 +75,11 @@ def _summary(played: Played, review: Review) -> Iterator[Text]:
     for seat, name in enumerate(played.names):
         own = [d for d in review.decisions if d.seat == seat and d.by is By.PLAYER]
         costly = [d for d in own if d.costly]
-        words = f"{len(costly) or 'no'} costly move{'s' * (len(costly) != 1)} in {len(own)}"
+        words = f"{len(costly) or 'none'} of {len(own)} move{'s' * (len(own) != 1)} costly"
         if costly:
             worst = max(costly, key=lambda decision: decision.loss)
-            words += f", losing {sum(d.loss for d in costly):.2f} points"
-            words += f" (worst: {worst.id})" if len(costly) > 1 else f" ({worst.id})"
-        yield from _rows(SEATS[seat], f"{name}: {words}")
+            words += f", {sum(d.loss for d in costly):.2f} points, worst at {worst.id}"
+        yield from _rows(SEATS[seat], words if name == SEATS[seat] else f"{name}: {words}")
 
 
 def _hand(

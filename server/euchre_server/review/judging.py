@@ -88,7 +88,8 @@ def _at_this_score(
     if better:
         return max(better, key=lambda index: chances.expected[index]), True, False
     chance = chances.expected[played]
-    in_doubt = 4 * chance * (1 - chance)
+    # Rounding may take a certain win a hair beyond 1.
+    in_doubt = max(4 * chance * (1 - chance), 1e-9)
     return best, False, bool(chances.gain(best, played).mean <= _NO_LIKELIER * in_doubt)
 
 

@@ -17,7 +17,7 @@ from euchre_sdk.house.master.appraisal import Values
 from euchre_sdk.solver import solve
 from euchre_server.review.resumed import Resumed
 
-_AVERAGED_DEALS = 1000
+_AVERAGED_DEALS = 600
 
 
 def luck_of(like: Hand, deals: Sequence[Deal]) -> list[float]:

@@ -1,12 +1,13 @@
 """The moments of a game at which a seat had a choice: what it knew, and how the cards lay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from euchre_arena.v1 import game_pb2
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_engine.actions import Action
 from euchre_engine.cards import Card
+from euchre_engine.hand import Phase
 from euchre_engine.rules import Rules
 from euchre_engine.view import View
 from euchre_server.records.egn.game import EgnGame
@@ -14,7 +15,7 @@ from euchre_server.records.replayed import ReplayedHand, recorded_rules, replaye
 from euchre_server.records.visible import visible
 from euchre_server.review.findings import By
 from euchre_server.review.resumed import Resumed
-from euchre_server.review.unrecorded import WholeHand, whole_hands
+from euchre_server.review.unrecorded import WholeHand, certain_cards, discard_is_known, whole_hands
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Moment:
     move: int
     by: By
     played: Action
+    # Those of the seat's cards that the record shows.
+    known_cards: list[Card]
     views: list[View]
     # By seat, the cards still held.
     layouts: list[list[tuple[Card, ...]]]
@@ -32,11 +35,6 @@ class Moment:
     @property
     def view(self) -> View:
         return self.views[0]
-
-    @property
-    def known_cards(self) -> list[Card]:
-        """Those that the seat held however the unrecorded ones lay."""
-        return [card for card in self.view.hand if all(card in view.hand for view in self.views)]
 
 
 class Played:
@@ -72,11 +70,15 @@ class Played:
         games = [Resumed(hand.public, whole.deal, hand.number, score) for whole in wholes]
         for index, moves in enumerate(zip(*(whole.moves for whole in wholes), strict=True)):
             views = [game.view(game.to_act) for game in games]
-            legal = views[0].legal_actions
-            if len(legal) > 1 and _same(moves) and _same([view.legal_actions for view in views]):
+            view = views[0]
+            known = [card for card in view.hand if card in certain_cards(hand, view)]
+            shown = view.phase not in (Phase.DISCARD, Phase.PLAY) or len(known) == len(view.hand)
+            if view.phase is Phase.DISCARD and not discard_is_known(hand):
+                shown = False
+            if len(view.legal_actions) > 1 and shown:
                 layouts = [list(map(tuple, game.hand.held)) for game in games]
                 by = self._chooser(hand, index)
-                yield Moment(hand.number, index + 1, by, moves[0], views, layouts)
+                yield Moment(hand.number, index + 1, by, moves[0], known, views, layouts)
             for game, move in zip(games, moves, strict=True):
                 game.push(move)
 
@@ -89,7 +91,3 @@ class Played:
                     return By.STAND_IN
         at_fault = any(fault.move == index and fault.seat == seat for fault in hand.faults)
         return By.ARBITER if at_fault else By.PLAYER
-
-
-def _same(things: Sequence[object]) -> bool:
-    return len(set(things)) == 1

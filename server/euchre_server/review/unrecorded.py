@@ -4,13 +4,14 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
-from euchre_engine.actions import Action, Discard
-from euchre_engine.cards import Suit
+from euchre_engine.actions import Action, Discard, Play
+from euchre_engine.cards import Card, Suit
 from euchre_engine.dealing import Deal
 from euchre_engine.hand import Phase
 from euchre_engine.illegal import IllegalAction
 from euchre_engine.rules import HAND_SIZE
 from euchre_engine.trump import suit_of
+from euchre_engine.view import View
 from euchre_sdk import Turn
 from euchre_sdk.house import EXPERT
 from euchre_server.records.egn.deal import UnknownDiscard
@@ -34,8 +35,7 @@ class WholeHand(NamedTuple):
 def whole_hands(hand: ReplayedHand) -> list[WholeHand]:
     """The hand itself if the record has all of it, and else SAMPLES ways it may have been."""
     moves = tuple(move.action for move in hand.moves)
-    dealt = all(len(cards) == HAND_SIZE for cards in hand.holdings)
-    if dealt and not any(isinstance(move, UnknownDiscard) for move in moves):
+    if all(len(cards) == HAND_SIZE for cards in hand.holdings) and not _discard_unrecorded(hand):
         return [WholeHand(Deal(tuple(map(tuple, hand.holdings)), hand.public.upcard), moves)]
     random = Random(f"{hand.public.upcard} {[str(move) for move in moves]}")
     voids = _voids(hand)
@@ -51,6 +51,28 @@ def whole_hands(hand: ReplayedHand) -> list[WholeHand]:
         raise BadRecord("no deal of the unrecorded cards fits how it was played", hand.number)
     drawn = random.choices(candidates, weights, k=SAMPLES)
     return drawn if len(set(candidates)) > 1 else drawn[:1]
+
+
+def discard_is_known(hand: ReplayedHand) -> bool:
+    """It is recorded, or it is the one card of six that the dealer never played."""
+    public = hand.public
+    dealt = len(hand.holdings[public.dealer]) == HAND_SIZE
+    return not _discard_unrecorded(hand) or (dealt and public.over)
+
+
+def certain_cards(hand: ReplayedHand, view: View) -> set[Card]:
+    """The cards that are no guess, if the view's seat holds them."""
+    if view.discard is not None and not discard_is_known(hand):
+        return _played(hand)
+    return {*hand.holdings[view.seat], view.upcard}
+
+
+def _discard_unrecorded(hand: ReplayedHand) -> bool:
+    return any(isinstance(move.action, UnknownDiscard) for move in hand.moves)
+
+
+def _played(hand: ReplayedHand) -> set[Card]:
+    return {move.action.card for move in hand.moves if isinstance(move.action, Play)}
 
 
 def _voids(hand: ReplayedHand) -> dict[int, set[Suit]]:
@@ -74,8 +96,7 @@ def _guess(hand: ReplayedHand, voids: dict[int, set[Suit]], random: Random) -> W
     for index, move in enumerate(moves):
         if isinstance(move, UnknownDiscard):
             held = holdings[public.dealer]
-            played = {card for trick in public.tricks for _, card in trick.cards}
-            played |= {card for _, card in public.trick}
+            played = _played(hand)
             unplayed = [card for card in (*held, public.upcard) if card not in played]
             card = random.choice([*unplayed, *stock[: HAND_SIZE - len(held)]])
             if card in stock:

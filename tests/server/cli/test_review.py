@@ -1,0 +1,87 @@
+"""`euchre review`."""
+
+import json
+import shlex
+
+import pytest
+
+from euchre_engine.rules import Rules
+from euchre_server.records.egn import egn_text
+from euchre_server.records.log import log_line
+from euchre_server.review.findings import Kind
+from tests.server.records.sample_games import sample_game
+
+GAMES = [sample_game(seed, Rules(target=1)) for seed in range(3)]
+
+
+@pytest.fixture
+def log(tmp_path):
+    path = tmp_path / "my games.jsonl"
+    path.write_text("".join(f"{log_line(game)}\n" for game in GAMES))
+    return path
+
+
+def test_a_game_shows_its_costly_moves_from_a_log_an_arena_or_egn(run_euchre, fake_arena, log):
+    fake_arena.games = GAMES
+    egn = log.with_suffix(".egn")
+    egn.write_text(egn_text(GAMES[1]))
+    review = json.loads(run_euchre("review", log, "--game", 2, "--json").out)
+    costly = [decision for decision in review["decisions"] if decision["costly"]]
+    assert costly and review["players"][0] == "mybot"
+    for source in (GAMES[1].id, egn):
+        ran = run_euchre("review", source)
+        marks = [line.split()[0] for line in ran.out.splitlines() if " ?? " in line[:12]]
+        assert (ran.status, marks) == (0, [decision["id"] for decision in costly])
+        assert review["cards_comment"] in ran.out
+        assert all(len(line) < 80 for line in ran.out.splitlines()[:-1])
+
+
+def test_losses_are_summed_by_kind_and_each_worst_move_has_its_command(run_euchre, log):
+    with log.open("a") as file:
+        broken = sample_game(9, Rules(target=1))
+        broken.hands[0].dealer = 7
+        file.write(f"{log_line(broken)}\n{log_line(broken)[:50]}")
+    ran = run_euchre("review", log, "--bot", "ZOË", "--cores", 1, "--json")
+    assert ran.status == 1 and "line 4: hand 1" in ran.err and "line 5: the log is cut" in ran.err
+    summed = json.loads(ran.out)
+    [bot] = summed["bots"]
+    assert (summed["games"], summed["refused"], list(bot["kinds"])) == (3, 1, list(Kind))
+    own = [
+        decision
+        for game in (1, 2, 3)
+        for decision in json.loads(run_euchre("review", log, "--game", game, "--json").out)[
+            "decisions"
+        ]
+        if decision["seat"] == 2 and decision["costly"]
+    ]
+    for kind, losses in bot["kinds"].items():
+        lost = [decision["loss"] for decision in own if decision["kind"] == kind]
+        assert (losses["costly"], losses["costly_loss"]) == (len(lost), pytest.approx(sum(lost)))
+    worst = bot["worst"][0]
+    assert worst["loss"] == max(decision["loss"] for decision in own)
+    words = shlex.split(worst["command"])
+    shown = run_euchre(*words[words.index("review") :]).out
+    assert worst["comment"] in " ".join(shown.split())
+
+
+@pytest.mark.slow
+def test_a_bots_latest_games_at_an_arena_are_summed(run_euchre, fake_arena):
+    fake_arena.games = GAMES
+    ran = run_euchre("review", "--bot", "Zoë", "--last", 2)
+    assert ran.status == 0 and "Zoë: 2 games" in ran.out and "mybot" not in ran.out
+    assert "Going alone" in ran.out and GAMES[2].id not in ran.out
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["--move", 3], "needs --hand"),
+        (["--last", 2, "--game", 1], "leave one of them out"),
+        (["--hand", 9], "has no hand 9, only 1"),
+        (["--hand", 1, "--move", 99], "Those with one are 1, "),
+        (["--bot", "nobody"], "has no games of nobody"),
+    ],
+)
+def test_a_mistake_gets_one_line(run_euchre, log, args, words):
+    ran = run_euchre("review", log, *args)
+    assert (ran.status, ran.out, ran.err.count("\n")) == (1, "", 1) and words in ran.err
