@@ -18,17 +18,17 @@ from euchre_sdk.solver.compiling import compiled, compiled_now
 from euchre_sdk.solver.masks import EACH_LANE, LANE, TRUMPS, Masks, count, highest, lane_of, lowest
 
 EUCHRED, MADE, MARCH = 0, 1, 2
-_ALL_LANES = LANE * EACH_LANE
+_EVERY_CARD = 0x7FF * EACH_LANE
 _DEEPEST = 4 * HAND_SIZE
 # Answers are remembered by position, since tricks played in another order often lead to the same.
-_REMEMBERED, _YES, _SCATTER = 256, 1 << 14, 0x1E3779B97F4A7C15
+_SLOT_BITS, _YES, _SCATTER = 8, 1 << 14, np.uint64(0x9E3779B97F4A7C15)
 _POSITION = "int64[:], int64, int64, int64"
 
 
 @compiled
 def distinct(cards: int, live: int) -> int:
     """The lowest of each run of `cards` that no other card of `live` comes between."""
-    gaps = _ALL_LANES & ~(live | cards)
+    gaps = _EVERY_CARD & ~(live | cards)
     # Adding carries each card up through the gaps, onto the next live card of its suit.
     return cards & ~((cards << 1) + gaps)
 
@@ -80,7 +80,7 @@ def _likely_follow(cards: int, led: int, best: int, ally_wins: bool, to_come: in
 def _question(unplayed: int, leader: int, need: int) -> tuple[int, int]:
     """A position between tricks as one number, in bits that no card has, and where to keep it."""
     question = unplayed | leader << 12 | need << 28
-    return question, (question * _SCATTER) >> 56 & (_REMEMBERED - 1)
+    return question, int(np.uint64(question) * _SCATTER >> np.uint64(64 - _SLOT_BITS))
 
 
 @compiled
@@ -105,7 +105,7 @@ def can_take(hands: Masks, makers: int, leader: int, table: int, need: int) -> b
             ours |= hands[seat]
         else:
             theirs |= hands[seat]
-    answers = np.zeros(_REMEMBERED, np.int64)
+    answers = np.zeros(1 << _SLOT_BITS, np.int64)
     stack = np.empty((_DEEPEST, 8), np.int64)
     unplayed, seat, depth = ours | theirs, leader, 0
     # Of the trick: the suit led, the card and seat that hold it, and how many have yet to play.

@@ -19,7 +19,7 @@ from euchre_sdk.solver.compiling import compiled
 
 Masks = NDArray[np.int64]
 
-LANE = 0x7FFF  # the sixteenth bit stays clear, and stops carries
+LANE = 0x7FFF  # the sixteenth bit stays clear, so that no mask is negative
 TRUMP_SHIFT = 48
 TRUMPS = LANE << TRUMP_SHIFT
 # Multiplying by this repeats a pattern in every lane.

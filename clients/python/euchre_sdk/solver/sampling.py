@@ -81,6 +81,10 @@ def sample_deals(view: View, count: int, random: Random) -> list[Deal]:
         raise ValueError(f"count must be 0 or more, not {count}")
     if not isinstance(random, Random):
         raise TypeError(f"random must be a Random, as in turn.random or Random(1), not {random!r}")
+    size = HAND_SIZE - sum(seat == view.seat for seat, _ in view.played)
+    size += view.phase is Phase.DISCARD and view.seat == view.dealer
+    if len(view.hand) != size:
+        raise ValueError(f"seat {view.seat} must hold {size} cards, not {len(view.hand)}")
     return [
         Deal(
             tuple(map(cards_of, places[: view.rules.players])),
