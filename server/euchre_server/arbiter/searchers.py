@@ -61,10 +61,15 @@ class _Process(Jobs):
         super().__init__()
         self.warm: set[HouseBot] = set()
         self._needed = needed
+        self._last: asyncio.subprocess.Process | None = None
 
     async def close(self) -> None:
         self.warm = set()
+        last = self._last = self._worker or self._last
         await super().close()
+        # It may have been on its way out already, and must not outlast the event loop.
+        if last:
+            await last.wait()
 
     async def _dismiss(self) -> None:
         while self._needed():  # noqa: ASYNC110 (a table is cleared without an event)

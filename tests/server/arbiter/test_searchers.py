@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -10,13 +11,16 @@ import pytest
 
 from euchre_arena.v1 import game_pb2
 from euchre_engine.dealing import Dealing
-from euchre_engine.rules import STANDARD
+from euchre_engine.rules import STANDARD, Rules
 from euchre_sdk.house import EXPERT, NOVICE
 from euchre_server import jobs
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.recording import open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import Table
+from euchre_server.match.playing import Match, Terms
+from euchre_server.play.sitting import Sitting
+from euchre_server.programs.program import prepare
 from tests.harness.waiting import DEADLINE
 from tests.server.arbiter.quick_searcher import SEARCHER
 from tests.server.arbiter.tables import CLOCK, Watched
@@ -32,6 +36,10 @@ def cues(tmp_path, monkeypatch):
 def table_of(bot, seed=0):
     entrants = [Entrant.of_house(bot), Entrant.of_house(NOVICE)] * 2
     return Table(f"game{seed}", Dealing(STANDARD, bytes([seed]) * 32), CLOCK, entrants)
+
+
+def program_of(bot):
+    return replace(prepare(NOVICE.name, print), name=bot.name, house=bot)
 
 
 def on_a_floor(scenario):
@@ -111,3 +119,31 @@ def test_a_searcher_is_not_free_while_it_compiles_and_does_not_hold_up_a_stop(cu
         await floor.searchers.close()
 
     on_a_floor(scenario)
+
+
+def test_a_match_opens_only_as_many_tables_as_its_searcher_can_serve(cues):
+    terms = Terms(STANDARD, CLOCK, "seed", deals=100, startup=DEADLINE, boards=True, cores=1)
+    drawn = []
+
+    def finished(deal):
+        drawn.append(terms.deals - len(match._shoe.undrawn))
+        match.stop()
+
+    match = Match([program_of(SEARCHER), program_of(NOVICE)], terms, finished, print)
+    asyncio.run(match.play())
+    assert match.failure is None and 1 < drawn[0] < 30
+
+
+def test_a_person_plays_a_searcher(cues):
+    rules = Rules(players=2, target=1)
+    with Sitting(rules, {1: program_of(SEARCHER)}, CLOCK, "seed", DEADLINE) as sitting:
+        sitting.begin(lambda: False)
+        while sitting.table.result is None:
+            if sitting.persons_turn:
+                sitting.decide(sitting.table.game.legal_actions[-1])
+            else:
+                sitting.wait()
+    assert sitting.record.result.ending == game_pb2.ENDING_PLAYED_OUT
+    (pid,) = set((cues / "pids").read_text().split())
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid), 0)
