@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
+from numba.extending import overload
 from numpy.typing import NDArray
 
 from euchre_engine.cards import Card, Suit
@@ -83,13 +84,23 @@ def lowest(mask: int) -> int:
     return mask & -mask
 
 
+def _top_bit(mask: int) -> int:
+    """As Python runs it, under NUMBA_DISABLE_JIT."""
+    return int(mask).bit_length() - 1
+
+
+@overload(_top_bit)  # type: ignore[misc, untyped-decorator, no-untyped-call, unused-ignore]
+def _top_bit_compiled(mask):  # type: ignore[no-untyped-def]
+    return lambda mask: 63 - leading_zeros(mask)  # type: ignore[call-arg]
+
+
 @compiled
 def highest(mask: int) -> int:
     """The highest bit of a mask that is not empty."""
-    return 1 << (63 - leading_zeros(mask))
+    return 1 << _top_bit(mask)
 
 
 @compiled
 def lane_of(card: int) -> int:
     """Every bit of the suit that a card is in."""
-    return LANE << ((63 - leading_zeros(card)) & 48)
+    return LANE << (_top_bit(card) & 48)

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -63,6 +64,21 @@ for name in ("grpc", "euchre_sdk", "numpy.random"):
         importlib.import_module(name)
     except ImportError:
         pass
+"""
+# Nor can it keep machine code, so the solver is compiled here too, beside our copy of it.
+_WARM_UP = """
+import os, sys
+for name in [name for name in os.environ if name.startswith("NUMBA_")]:
+    del os.environ[name]
+sys.path.insert(0, sys.argv[1])
+try:
+    import euchre_sdk.solver
+    from euchre_sdk.house import HOUSE_BOTS
+except ImportError:
+    sys.exit()
+for bot in HOUSE_BOTS.values():
+    if bot.warm_up:
+        bot.warm_up()
 """
 
 
@@ -141,7 +157,8 @@ class Python:
             f"home = {executable.parent}\ninclude-system-site-packages = false\n"
         )
         for package in OUR_PACKAGES:
-            ignored = shutil.ignore_patterns("__pycache__")
+            # Machine code comes along, which spares compiling what the arena has compiled.
+            ignored = shutil.ignore_patterns("*.pyc", "*.pyc.*", "*.draft")
             shutil.copytree(package_folder(package), site / package, ignore=ignored)
         for package in kept_out:
             shutil.rmtree(site.joinpath(*package.split(".")))
@@ -150,6 +167,10 @@ class Python:
             if path.is_file():
                 shutil.copyfile(path, site / file)
         _run(self.name, self.interpreter, _COMPILE, str(site), str(self._site))
+        if "numba" in self.packages:
+            # Without it the solver still works, but is compiled at each start.
+            with suppress(UserError):
+                _run(self.name, self.interpreter, _WARM_UP, str(site))
         for file, path in lent:
             if path.is_dir():
                 (site / file).mkdir(parents=True)

@@ -85,10 +85,10 @@ class Runtimes:
     def _furnished(self, cache: Path) -> Path:
         """The folder for RUNTIMES. It is named by all that goes into it, so it is made once."""
         kept_out = () if self._settings.house_bots else HOUSE_PACKAGES
-        digest = hashlib.sha256(repr((self.pythons, self.others, kept_out)).encode())
+        digest = hashlib.sha256(repr((self.pythons, self.others, kept_out, _processor())).encode())
         for package in (*map(package_folder, OUR_PACKAGES), Path(__file__).parent):
             for file in sorted(package.rglob("*")):
-                if file.is_file() and file.suffix != ".pyc":
+                if file.is_file() and file.parent.name != "__pycache__":
                     digest.update(bytes(file) + file.read_bytes())
         folder = cache / digest.hexdigest()[:16]
         if not folder.exists():
@@ -115,6 +115,16 @@ class Runtimes:
             script = folder / "bin" / name
             script.write_text(f'#!/bin/sh\nexec {shlex.join(runtime.command)} "$@"\n')
             script.chmod(0o755)
+
+
+def _processor() -> list[str]:
+    """What this machine's processor can do. The solver is compiled for that."""
+    try:
+        about = Path("/proc/cpuinfo").read_text()
+    except OSError:
+        return []
+    lines = re.findall(r"^(?:model name|flags|Features|CPU part)\s*:.*", about, re.MULTILINE)
+    return sorted(set(lines))
 
 
 def _node(settings: HostingSettings) -> Runtime | None:

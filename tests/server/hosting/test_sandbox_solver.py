@@ -1,0 +1,40 @@
+"""A hosted bot finds the solver compiled."""
+
+import pytest
+
+from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.settings import HostingSettings
+
+BOT = """
+from numba.core import event
+with event.install_recorder("numba:compile") as compiling:
+    from euchre_sdk import parse_position
+    from euchre_sdk.solver import sample_deals, solve
+    turn = parse_position("seat N; dealer W; hand Jh Jd Ah Kh Qh; upcard 9h; calls order it up")
+    (deal,) = sample_deals(turn, 1, turn.random)
+    print(solve(turn, deal.hands).makers_tricks)
+    try:
+        from euchre_sdk.house import MASTER
+    except ImportError:
+        print("no house")
+    else:
+        print(MASTER.decide(turn) in turn.legal_actions)
+print(len(compiling.buffer))
+"""
+
+
+@pytest.mark.parametrize("house_bots", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_hosted_bot_compiles_nothing(need, tmp_path, house_bots):
+    need("bwrap")
+    settings = HostingSettings(house_bots=house_bots)
+    sandbox = Sandbox(settings, tmp_path / "data", cgroup=tmp_path / "no-cgroup")
+    folder = tmp_path / "bot"
+    folder.mkdir()
+    (folder / "bot.toml").write_text('run = "python bot.py"')
+    (folder / "bot.py").write_text(BOT)
+    with sandbox.launcher() as launcher:
+        process = launcher.start(sandbox.program(folder, "bot", "1"), {})
+        with process.output:
+            said = process.output.read().decode().splitlines()
+        assert process.wait() == 0, said
+    assert said == ["5", "True" if house_bots else "no house", "0"]
