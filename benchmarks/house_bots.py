@@ -1,13 +1,13 @@
-"""The Elo gaps between the house bots under each named rule set, and their time to decide.
+"""The Elo gaps from random to expert under each named rule set, and their time to decide.
 
-Run as `python -m benchmarks.house_bots`.
+Run as `python -m benchmarks.house_bots`. `benchmarks.master` measures house:master.
 """
 
 import argparse
 import hashlib
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from euchre_engine.dealing import Dealing
 from euchre_engine.game import Game
@@ -15,7 +15,7 @@ from euchre_engine.rules import RULE_SETS, STANDARD, Rules
 from euchre_ladder.head_to_head import Estimate, estimate
 from euchre_sdk import Action, Turn
 from euchre_sdk.bot import Decide
-from euchre_sdk.house import EXPERT, HOUSE_BOTS, NOVICE, RANDOM
+from euchre_sdk.house import EXPERT, NOVICE, RANDOM
 
 
 def play_game(rules: Rules, seed: int, sides: Sequence[Decide]) -> Game:
@@ -39,16 +39,28 @@ def play_dealt(game: Game, sides: Sequence[Decide]) -> Game:
     return game
 
 
+def mirrored_games(first: Decide, rest: Decide, rules: Rules, seed: int) -> list[Game]:
+    """A deal's games, by the side that the first bot has."""
+    sides = range(rules.sides)
+    return [
+        play_game(rules, seed, [first if other == side else rest for other in sides])
+        for side in sides
+    ]
+
+
+def elo_from(deals: Iterable[Sequence[Game]], rules: Rules) -> Estimate:
+    """The first bot's Elo over the other, from the `mirrored_games` of each deal."""
+    wins = (sum(game.winner == side for side, game in enumerate(games)) for games in deals)
+    return estimate(Counter((won, rules.sides) for won in wins), rules.sides)
+
+
 def elo_gap(first: Decide, rest: Decide, rules: Rules, deals: int) -> Estimate:
     """The Elo of one bot over another, with each deal played once from every side."""
-    samples: Counter[tuple[int, int]] = Counter()
-    for seed in range(deals):
-        won = 0
-        for side in range(rules.sides):
-            sides = [first if other == side else rest for other in range(rules.sides)]
-            won += play_game(rules, seed, sides).winner == side
-        samples[won, rules.sides] += 1
-    return estimate(samples, rules.sides)
+    return elo_from((mirrored_games(first, rest, rules, seed) for seed in range(deals)), rules)
+
+
+def elo_text(gap: Estimate) -> str:
+    return f"{gap.elo:+.0f} ({gap.low:.0f} to {gap.high:.0f})"
 
 
 def microseconds_to_decide(decide: Decide, games: int) -> float:
@@ -77,10 +89,9 @@ def main() -> None:
             elo_gap(stronger.decide, weaker.decide, rules, deals)
             for stronger, weaker in ((EXPERT, NOVICE), (NOVICE, RANDOM))
         )
-        cells = (f"{gap.elo:+.0f} ({gap.low:.0f} to {gap.high:.0f})" for gap in gaps)
-        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+        print(f"| `{name}` | {' | '.join(map(elo_text, gaps))} |", flush=True)
     print()
-    for bot in HOUSE_BOTS.values():
+    for bot in (RANDOM, NOVICE, EXPERT):
         print(f"{bot.name}: {microseconds_to_decide(bot.decide, games=50):.0f} µs a decision")
 
 

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.house_bots import elo_gap, play_game
 from euchre_engine.rules import RULE_SETS, STANDARD
 from euchre_sdk import LonerLead, Phase, Rules, Turn
-from euchre_sdk.house import EXPERT, HOUSE_BOTS, NOVICE, RANDOM
+from euchre_sdk.house import EXPERT, NOVICE, RANDOM
 
 
 def every_combination_of_rules():
@@ -27,7 +27,8 @@ def every_combination_of_rules():
             yield Rules(players=players, target=5, **dict(zip(choices, values, strict=True)))
 
 
-@pytest.mark.parametrize("bot", HOUSE_BOTS.values(), ids=HOUSE_BOTS)
+# Master takes too long for whole games of each, and has a test of its own.
+@pytest.mark.parametrize("bot", [RANDOM, NOVICE, EXPERT], ids=lambda bot: bot.name)
 def test_a_house_bot_acts_legally_under_every_combination_of_rules(bot):
     phases = set()
 

@@ -7,13 +7,13 @@ from euchre_sdk import Action, Turn
 
 
 def decide(turn: Turn) -> Action:
-    from euchre_sdk.house.master.choosing import choose  # noqa: PLC0415
+    from euchre_sdk.house.master.choosing import choose
 
     return choose(turn)
 
 
 def warm_up() -> None:
     """Compile or load all that a decision needs, so that no clock runs meanwhile."""
-    from euchre_sdk.position import parse_position  # noqa: PLC0415
+    from euchre_sdk.position import parse_position
 
     decide(parse_position("hand Jd Ah 10h 9c 9s; upcard 9h; calls order it up"))

@@ -1,4 +1,4 @@
-"""What each legal action is worth to a seat: on deals that it cannot tell apart, or in hindsight."""
+"""What each legal action is worth to a seat, on sampled deals or in hindsight."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -39,12 +39,15 @@ class Method(NamedTuple):
 
     # How much of a value is the open-hand result; the rest is that of playing out by habit.
     open_in_bidding: float = 0.0
-    open_in_play: float = 0.3
+    open_in_play: float = 0.35
     # The share of the other seats' cards that are taken to be played at random.
-    odd_card: float = 0.25
+    odd_card: float = 0.15
+    # Deals kept for a decision.
+    deals_in_bidding: int = 600
+    deals_in_play: int = 250
     # Deals drawn and weighed for each one that is kept.
     drawn_in_bidding: int = 2
-    drawn_in_play: int = 10
+    drawn_in_play: int = 14
     infers: bool = True
 
 

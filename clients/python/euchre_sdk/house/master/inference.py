@@ -5,15 +5,36 @@ from numpy.typing import NDArray
 
 from euchre_sdk.house.master.call_habits import chance_of_call, defence
 from euchre_sdk.house.master.card_habits import card_to_play, discard
-from euchre_sdk.house.master.table import DEFENCE, DISCARD, PLAY, Tables, play, push
+from euchre_sdk.house.master.table import DEFENCE, DISCARD, PLAY, Table, Tables, play, push
 from euchre_sdk.solver import drawing
 from euchre_sdk.solver.compiling import compiled
-from euchre_sdk.solver.masks import Masks, count, ranked
+from euchre_sdk.solver.masks import Masks, count, lowest, ranked
 
 # The weight of a move that is against habit, where the habit's own has 1. None is 0, so that no
 # opponent is odd enough to rule out the true deal.
 _ODD_DISCARD = 0.03
 _ODD_DEFENCE = 0.1
+
+
+@compiled
+def _put_away(table: Table, kept: int, drawn: int, kitty: int) -> tuple[int, float]:
+    """A discard that suits the five cards that the dealer kept, and how likely those five are.
+
+    Any card of the kitty could as well be the discard as the one drawn, so all are tried, in turn
+    from that one. Few deals are then wasted.
+    """
+    trump = table.turned
+    five, upcard = ranked(kept, trump), ranked(table.upcard, trump)
+    if drawn == table.upcard:
+        return drawn, 1.0 if discard(table, five | upcard, upcard) == upcard else _ODD_DISCARD / 10
+    chosen, fitting, untried = 0, 0, drawn | kitty
+    while untried:
+        card = lowest(untried & -drawn or untried)
+        untried ^= card
+        sixth = ranked(card, trump)
+        if discard(table, five | sixth, upcard) == sixth:
+            chosen, fitting = chosen or card, fitting + 1
+    return chosen or drawn, _ODD_DISCARD + fitting / (1 + count(kitty))
 
 
 @compiled
@@ -35,6 +56,9 @@ def replay(
     for index in range(len(deals)):
         tables[index] = start[0]
         table, weight, put_away = tables[index], 1.0, deals[index, drawing.DISCARD]
+        if put_away and observer != table.dealer:
+            kept = deals[index, table.dealer] | played[table.dealer]
+            put_away, weight = _put_away(table, kept, put_away, deals[index, drawing.KITTY])
         for seat in range(4):
             held = deals[index, seat] | played[seat] | (put_away if seat == table.dealer else 0)
             table.hands[seat] = held & ~table.upcard
@@ -49,8 +73,6 @@ def replay(
                 continue
             if table.phase == DISCARD:
                 move = ranked(put_away, table.turned)
-                if other and discard(table, table.hands[table.dealer], table.upcard) != move:
-                    weight *= _ODD_DISCARD / (10 if move == table.upcard else 1)
             elif table.phase == DEFENCE:
                 if other and defence(table) != move:
                     weight *= _ODD_DEFENCE

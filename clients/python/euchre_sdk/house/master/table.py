@@ -134,7 +134,7 @@ def _make_trump(table: Table, trump: int, alone: int) -> None:
     table.maker, table.makers, table.loners = seat, 1 << seat, alone
     if alone:
         table.in_play &= ~(1 << (seat ^ 2))
-    elif table.players == 4:
+    if table.players == 4:
         table.makers |= 1 << (seat ^ 2)
     for holder in range(4):
         table.hands[holder] = ranked(table.hands[holder], trump)
