@@ -22,7 +22,9 @@ from benchmarks.web_data import BOTS, LADDERS, fill, game_id, opened
 from euchre_server.arena.serving import DATABASE_FILE
 from tests.harness import ArenaProcess
 
-_SETTINGS = "".join(f"[ladders.{name}]\nhouse_games = 0\n" for name in ("table", *LADDERS))
+Visit = Callable[[threading.Event], object]
+
+SETTINGS = "".join(f"[ladders.{name}]\nhouse_games = 0\n" for name in ("table", *LADDERS))
 _TARGET_MS, _REQUESTS, _ROUNDS = 100, 60, 5
 _DOWNLOAD = "/api/v1/ladders/open/games.jsonl"
 _PATHS = (
@@ -91,7 +93,7 @@ class Visitor:
 
 
 @contextmanager
-def meanwhile(work: Callable[[threading.Event], object]) -> Iterator[None]:
+def meanwhile(work: Visit) -> Iterator[None]:
     done, failures = threading.Event(), []
 
     def run() -> None:
@@ -119,14 +121,10 @@ def time_path(visitor: Visitor, path: str, label: str = "") -> float:
     return slow
 
 
-def time_table(arena: ArenaProcess, visitor: Visitor) -> None:
+def time_table(arena: ArenaProcess, visits: dict[str, Visit]) -> None:
     # Three, since a fourth is sometimes left out for the anchor, and then opens a second table.
     tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(3)]
-    visits: dict[str, Callable[[threading.Event], object]] = {
-        "nobody browsing": threading.Event.wait,
-        "a visitor, a page every 0.5 s": lambda done: visitor.browse(done, 0.5),
-        "a visitor who never pauses": lambda done: visitor.browse(done, 0),
-    }
+    visits = {"nobody browsing": threading.Event.wait, **visits}
     speeds: dict[str, list[float]] = {label: [] for label in visits}
     for _ in range(_ROUNDS):
         for label, visit in visits.items():
@@ -149,14 +147,18 @@ def measure(folder: Path, games: int) -> None:
         fill(folder / "data" / DATABASE_FILE, games)
         filled.touch()
         print(f"Filled with {games:,} games in {time.perf_counter() - began:.0f} s")
-    with ArenaProcess(folder, settings=_SETTINGS) as arena:
+    with ArenaProcess(folder, settings=SETTINGS) as arena:
         visitor = Visitor(arena.web, games)
         print(f"{f'Milliseconds, over {_REQUESTS} requests each':<52} median   95th")
         slowest = max([time_path(visitor, path) for path in _PATHS])
         print(f"The slowest takes {slowest:.0f} ms, and the target is {_TARGET_MS}.")
         with meanwhile(Visitor(arena.web, games).download):
             time_path(visitor, "/ladders/open", "/ladders/open, while the ladder is downloaded")
-        time_table(arena, visitor)
+        visits: dict[str, Visit] = {
+            "a visitor, a page every 0.5 s": lambda done: visitor.browse(done, 0.5),
+            "a visitor who never pauses": lambda done: visitor.browse(done, 0),
+        }
+        time_table(arena, visits)
         arena.stop()
 
 

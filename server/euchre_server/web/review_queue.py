@@ -14,7 +14,7 @@ MOST_GAMES = 200
 MOST_GAMES_A_VISITOR = 10
 
 _JOB = "euchre_server.web.review_job:save_review"
-# The first review on a machine also compiles the solver, at the lowest priority.
+# The first review on a machine also compiles the solver, at a low priority.
 _LONGEST_JOB = 600.0
 # Shorter than an idle worker lives, since a new one has to load the solver.
 _LONGEST_REST = 5.0

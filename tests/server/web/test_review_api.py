@@ -8,7 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_engine.rules import Rules
 from euchre_ladder.store import Store, sqlite_url
+from euchre_server.arena.serving import DATABASE_FILE
 from euchre_server.arena.settings import Settings
 from euchre_server.jobs import JobFailed
 from euchre_server.review.findings import METHOD
@@ -18,19 +20,24 @@ from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.settings import WebSettings
 from euchre_server.web.site import Site
 from tests.harness import ArenaProcess, wait_until
+from tests.server.records.sample_games import sample_game
 from tests.server.web.test_api import stored
 from tests.server.web.test_pages import fetch
 from tests.server.web.test_review_queue import HeldJobs
+
+
+def _fill(store, finished, running=()):
+    for name in "abcd":
+        store.accounts.version(store.accounts.register(name).bot, "1")
+    store.games.write(running, finished)
 
 
 @pytest.fixture
 def site(tmp_path):
     """Games 1 to 4 are finished, 5 has no hands and 6 is running."""
     with Store(sqlite_url(tmp_path / "arena.db")) as store, asyncio.Runner() as runner:
-        for name in "abcd":
-            store.accounts.version(store.accounts.register(name).bot, "1")
         empty = replace(stored(5, None), record=GameRecord(id=stored(5).id).SerializeToString())
-        store.games.write([stored(6, None)], [*map(stored, range(1, 5)), empty])
+        _fill(store, [*map(stored, range(1, 5)), empty], [stored(6, None)])
         jobs = HeldJobs()
         site = Site(store, Settings().ladders, WebSettings(), 1, False)
         site.reviews = ReviewQueue(jobs, "address", lambda: 0.0)
@@ -115,22 +122,24 @@ def test_the_site_does_not_load_the_solver():
 
 @pytest.mark.slow
 def test_a_real_arena_reviews_a_game_keeps_it_and_can_switch_reviews_off(tmp_path):
-    settings = "[ladders.open]\nhouse_games = 1\n"
-    with ArenaProcess(tmp_path, settings=settings) as arena:
+    from euchre_server.review.reviewing import review_game
 
-        def answer(path, body=None):
-            return json.loads(fetch(arena, f"/api/v1{path}", body).text)
+    record = sample_game(1, Rules(target=1))
+    # Which also leaves the solver compiled for the worker.
+    expected = review_game(record).document()
+    settings = "[ladders.table]\nhouse_games = 0\n"
+    arena = ArenaProcess(tmp_path, settings=settings)
+    with Store(sqlite_url(arena.data / DATABASE_FILE)) as store:
+        _fill(store, [replace(stored(1), record=record.SerializeToString())])
+    with arena:
 
-        arena.wait_until_settled()
-        game = answer("/games")["games"][0]["id"]
-        path = f"/games/{game}/review"
-        assert answer(path, b"")["state"] == "queued"
-        wait_until(lambda: "place" not in answer(path), "the review", seconds=600)
-        frames = answer(f"/games/{game}/frames")
-        seats = {f["id"]: f.get("seat") for hand in frames["hands"] for f in hand["frames"]}
-        decisions = answer(path)["review"]["decisions"]
-        assert decisions and all(seats[each["id"]] == each["seat"] for each in decisions)
+        def answer(body=None):
+            return json.loads(fetch(arena, f"/api/v1/games/{record.id}/review", body).text)
+
+        assert answer(b"")["state"] == "queued"
+        wait_until(lambda: "place" not in answer(), "the review", seconds=600, every=0.2)
+        assert answer() == answer(b"") == {"state": "done", "review": expected}
         arena.stop()
         (arena.data / "arena.toml").write_text(f"{settings}[web]\nreviews = false\n")
         arena.start()
-        assert "switched reviews off" in answer(path, b"")["error"]
+        assert "switched reviews off" in answer(b"")["error"]

@@ -36,7 +36,7 @@ function judgement({ costly, for_the_score, loss, margin, best, comment }) {
   if (costly) return ["costly", `Costly, ${lost}`, comment];
   if (for_the_score) return ["", `For the score, ${lost}`, comment];
   if (loss < 0.005) return ["sound", "Best", "Nothing else promised more."];
-  return ["", `Close, ${lost}`, `Too near to “${best}” to call it a mistake.`];
+  return ["", `Not costly, ${lost}`, `To ${best} may be better, but not by a clear margin.`];
 }
 
 /** @type {(game: Game, shown: Shown, decision: Decision) => (Node | false)[]} */
