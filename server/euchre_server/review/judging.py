@@ -10,6 +10,7 @@ from euchre_engine.actions import Action, NameTrump, OrderUp
 from euchre_engine.hand import Phase
 from euchre_engine.view import View
 from euchre_sdk.house.master.appraisal import hindsight
+from euchre_server.match.points import MOST_POINTS
 from euchre_server.review.comments import costly_words, score_words
 from euchre_server.review.findings import Decision, Kind, Option
 from euchre_server.review.moments import Moment
@@ -41,6 +42,9 @@ def judge(moment: Moment, *, to_the_score: bool) -> Decision:
         costly = True
         if to_the_score:
             best, costly, for_the_score = _at_this_score(moment, sample, played, best)
+    elif to_the_score and _may_end(view) and sample.gain(best, played).mean > LEAST_LOSS:
+        # Too unsure to mark, but it would count in a bot's sum.
+        _, _, for_the_score = _at_this_score(moment, sample, played, best)
 
     gain = sample.gain(best, played)
     seen = _hindsight(moment)
@@ -91,6 +95,10 @@ def _at_this_score(
     # Rounding may take a certain win a hair beyond 1.
     in_doubt = max(4 * chance * (1 - chance), 1e-9)
     return best, False, bool(chances.gain(best, played).mean <= _NO_LIKELIER * in_doubt)
+
+
+def _may_end(view: View) -> bool:
+    return max(view.score) + MOST_POINTS >= view.rules.target
 
 
 def _clear(gain: Gain, above: float) -> bool:

@@ -48,18 +48,13 @@ def test_planted_blunders_are_found():
 
 
 @pytest.mark.slow
-def test_masters_own_moves_are_seldom_marked():
-    decisions = review_game(recorded("good", [MASTER] * 4, Rules(target=5))).decisions
-    assert len(decisions) > 50 and sum(decision.costly for decision in decisions) <= 1
-
-
-@pytest.mark.slow
 def test_the_house_bots_lose_points_in_the_ladders_order():
     tally, bots = Tally(), [MASTER, EXPERT, NOVICE, RANDOM]
     for number in range(8):
         record = recorded(f"order {number}", bots[number % 4 :] + bots[: number % 4])
         tally.add(record, review_game(record).document())
     assert [losses.name for losses in tally] == [bot.name for bot in bots]
+    assert next(iter(tally)).costly_share < 0.02
 
 
 @pytest.mark.parametrize(
