@@ -82,7 +82,7 @@ def one_round(games: list[Game]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the solver beside plain search.")
-    parser.add_argument("--rounds", type=int, default=9, help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=5, help="default: %(default)s")
     rounds = parser.parse_args().rounds
     if rounds < 1:
         parser.error(f"--rounds must be at least 1, not {rounds}")

@@ -1,8 +1,10 @@
 """A hosted bot finds the solver compiled."""
 
+import shutil
+
 import pytest
 
-from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.sandbox import Sandbox, pythons
 from euchre_server.hosting.settings import HostingSettings
 
 BOT = """
@@ -23,9 +25,15 @@ print(len(compiling.buffer))
 """
 
 
-@pytest.mark.parametrize("house_bots", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_a_hosted_bot_compiles_nothing(need, tmp_path, house_bots):
+@pytest.mark.slow
+@pytest.mark.parametrize("house_bots", [False, True])
+def test_a_hosted_bot_compiles_nothing(need, tmp_path, monkeypatch, house_bots):
     need("bwrap")
+    monkeypatch.setattr(pythons, "_WARM_UP_SECONDS", 170)
+    if not house_bots:
+        # As after a new install.
+        cold = shutil.ignore_patterns("__pycache__")
+        monkeypatch.setattr(pythons.shutil, "ignore_patterns", lambda *_: cold)
     settings = HostingSettings(house_bots=house_bots)
     sandbox = Sandbox(settings, tmp_path / "data", cgroup=tmp_path / "no-cgroup")
     folder = tmp_path / "bot"

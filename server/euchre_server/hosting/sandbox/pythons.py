@@ -70,9 +70,9 @@ _WARM_UP = """
 import os, sys
 for name in [name for name in os.environ if name.startswith("NUMBA_")]:
     del os.environ[name]
-sys.path.insert(0, sys.argv[1])
+sys.path = [sys.argv[1], *sys.path, *sys.argv[2:]]
+import euchre_sdk.solver
 try:
-    import euchre_sdk.solver
     from euchre_sdk.house import HOUSE_BOTS
 except ImportError:
     sys.exit()
@@ -80,6 +80,8 @@ for bot in HOUSE_BOTS.values():
     if bot.warm_up:
         bot.warm_up()
 """
+# The first `euchre submit` waits for it, and gives up after twice this.
+_WARM_UP_SECONDS = 10
 
 
 def package_folder(name: str) -> Path:
@@ -167,10 +169,6 @@ class Python:
             if path.is_file():
                 shutil.copyfile(path, site / file)
         _run(self.name, self.interpreter, _COMPILE, str(site), str(self._site))
-        if "numba" in self.packages:
-            # Without it the solver still works, but is compiled at each start.
-            with suppress(UserError):
-                _run(self.name, self.interpreter, _WARM_UP, str(site))
         for file, path in lent:
             if path.is_dir():
                 (site / file).mkdir(parents=True)
@@ -184,6 +182,22 @@ class Python:
         (site / "arena.pth").write_text(
             "".join(f"import site; site.addsitedir({folder!a})\n" for folder in added)
         )
+
+    def warm_up(self, runtimes: Path) -> None:
+        """Compile the solver in a furnished folder. What is not done in time is left for later."""
+        site = runtimes / self._site.relative_to(RUNTIMES)
+        copy, original = site / "euchre_sdk", package_folder("euchre_sdk")
+        done = Path("solver", "__pycache__", f"{runtimes.name}.{self.name}.done")
+        if "numba" not in self.packages or (copy / done).exists():
+            return
+        paths = [str(site), *(at for _, at in self.lent.values())]
+        # A bot that finds no machine code compiles its own, so no failure here stops hosting.
+        with suppress(UserError, OSError):
+            _run(self.name, self.interpreter, _WARM_UP, *paths, seconds=_WARM_UP_SECONDS)
+            (copy / done).touch()
+            if all((original / file.relative_to(copy)).exists() for file in copy.rglob("*.nbc")):
+                # The original has all that is needed, and so will its next copy.
+                (original / done).touch()
 
     @property
     def _site(self) -> Path:
@@ -206,7 +220,7 @@ def _survey(name: str, interpreter: str) -> dict[str, Any]:
     return survey
 
 
-def _run(name: str, interpreter: str, script: str, *arguments: str) -> str:
+def _run(name: str, interpreter: str, script: str, *arguments: str, seconds: int = 120) -> str:
     # The arena's own packages may have been installed for its user alone.
     flags = ["-E", "-P"] if name == DEFAULT else ["-I"]
     try:
@@ -216,7 +230,7 @@ def _run(name: str, interpreter: str, script: str, *arguments: str) -> str:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=120,
+            timeout=seconds,
         )
     except OSError as error:
         why = error.strerror

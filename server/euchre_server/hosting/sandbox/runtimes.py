@@ -102,6 +102,8 @@ class Runtimes:
                     # Unless another process has just made the same.
                     if not folder.exists():
                         raise
+        for python in self.pythons.values():
+            python.warm_up(folder)
         return folder
 
     def _furnish(self, folder: Path, kept_out: tuple[str, ...]) -> None:
