@@ -41,11 +41,13 @@ _CALIBRATING_DEALS = 3
 
 @dataclass(frozen=True)
 class Tuning:
+    """The defaults did as well against house:expert as any of the dozen settings tried."""
+
     uct: float = 2.0
     # Random playouts from each new leaf.
     rollouts: int = 1
     # The sampled deals among which a move's simulations are shared.
-    worlds: int = 2
+    worlds: int = 4
 
 
 class Ismcts:
