@@ -7,7 +7,7 @@ WORKERS ?= auto
 checked = $(if $(filter error:,$(firstword $1)),$(error $(subst error: ,,$1)),$1)
 FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
 
-.PHONY: help serve test test-slow lint lint-clients format generate lock install install-dev
+.PHONY: help serve compile test test-slow lint lint-clients format generate lock install install-dev
 
 help:
 	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
@@ -23,12 +23,15 @@ help:
 serve: install
 	@exec $(BIN)/euchre serve $(ARGS)
 
-test: install-dev
-	@# The tests start hundreds of processes, which may be set not to save their bytecode.
+# The tests start hundreds of processes, each of which might otherwise compile for itself.
+compile: install-dev
 	@$(BIN)/python -m compileall -q engine proto clients/python/euchre_sdk ladder server
+	@$(BIN)/python -c 'from euchre_sdk.house import MASTER; MASTER.warm_up()'
+
+test: compile
 	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m 'not slow' $(ARGS)
 
-test-slow: install-dev
+test-slow: compile
 	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m slow $(ARGS)
 
 lint: install-dev
