@@ -76,7 +76,9 @@ def _summary(played: Played, review: Review) -> Iterator[Text]:
         own = [d for d in review.decisions if d.seat == seat and d.by is By.PLAYER]
         costly = [d for d in own if d.costly]
         words = f"{len(costly) or 'none'} of {len(own)} move{'s' * (len(own) != 1)} costly"
-        if costly:
+        if not own:
+            words = "no move to review"
+        elif costly:
             worst = max(costly, key=lambda decision: decision.loss)
             words += f", {sum(d.loss for d in costly):.2f} points, worst at {worst.id}"
         yield from _rows(SEATS[seat], words if name == SEATS[seat] else f"{name}: {words}")
