@@ -1,14 +1,17 @@
 """What visitors who ask for reviews without pause cost a table.
 
-`python -m benchmarks.web_reviews` (Linux, where every 127.x address is the machine's own).
+`python -m benchmarks.web_reviews` (Linux, where every 127.x address is the machine's own). Between
+the visitors' rounds the worker is held still, so that the table can be timed without it.
 """
 
 import json
+import os
+import signal
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -19,7 +22,7 @@ from benchmarks.web_data import fill, game_id
 from euchre_server.arena.serving import DATABASE_FILE
 from tests.harness import ArenaProcess, wait_until
 
-_GAMES, _VISITORS = 2000, 2
+_GAMES, _VISITORS = 2000, 4
 _LONGEST_WAIT = 600.0
 
 
@@ -29,6 +32,7 @@ class Askers:
     def __init__(self, site: str) -> None:
         self._address = urlsplit(site).netloc
         self._games: Iterator[str] = map(game_id, range(1, _GAMES))
+        self._wanted = [next(self._games) for _ in range(_VISITORS)]
 
     def call(self, method: str, game: str, visitor: int = 0) -> dict[str, Any]:
         source = (f"127.0.0.{visitor + 1}", 0)
@@ -53,15 +57,29 @@ class Askers:
 
     def keep_asking(self, done: threading.Event, pause: float) -> None:
         """Each asks again and again, and for another game as soon as it has its review."""
-        wanted = [next(self._games) for _ in range(_VISITORS)]
-        while not done.wait(pause):
-            for visitor, game in enumerate(wanted):
+        while True:
+            for visitor, game in enumerate(self._wanted):
                 if "review" in self.call("POST", game, visitor):
-                    wanted[visitor] = next(self._games)
-        # So that the next round begins with an empty queue.
-        for game in wanted:
-            self.call("POST", game)
-            self.wait_for(game)
+                    self._wanted[visitor] = next(self._games)
+            if done.wait(pause):
+                return
+
+
+def child_of(parent: int, module: str) -> int:
+    for children in Path(f"/proc/{parent}/task").glob("*/children"):
+        for child in children.read_text().split():
+            if module in Path(f"/proc/{child}/cmdline").read_text():
+                return int(child)
+    raise SystemExit(f"{module} is not running.")
+
+
+@contextmanager
+def between(process: int, first: signal.Signals, last: signal.Signals) -> Iterator[None]:
+    os.kill(process, first)
+    try:
+        yield
+    finally:
+        os.kill(process, last)
 
 
 def main() -> None:
@@ -74,11 +92,20 @@ def main() -> None:
             began = time.perf_counter()
             askers.call("POST", game)
             print(f"The same from the cache: {1000 * (time.perf_counter() - began):.0f} ms")
+            worker = child_of(child_of(arena.process.pid, "euchre_server.web"), "jobs")
+
+            def ask(done: threading.Event, pause: float) -> None:
+                with between(worker, signal.SIGCONT, signal.SIGSTOP):
+                    askers.keep_asking(done, pause)
+
+            # Or the worker would be let go for want of work.
+            askers.call("POST", game_id(_GAMES))
             visits: dict[str, Visit] = {
-                "a queue that never empties": lambda done: askers.keep_asking(done, 0.7),
-                "and asking that never pauses": lambda done: askers.keep_asking(done, 0),
+                "a queue that never empties": lambda done: ask(done, 0.7),
+                "and asking that never pauses": lambda done: ask(done, 0),
             }
-            time_table(arena, visits)
+            with between(worker, signal.SIGSTOP, signal.SIGCONT):
+                time_table(arena, visits)
             arena.stop()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_server.cli.output import say
+from euchre_server.cli.progress import counted
 from euchre_server.errors import UserError
 from euchre_server.records.egn import EgnGame
 from euchre_server.review.findings import Review
@@ -37,9 +38,12 @@ def write_page(game: GameRecord | EgnGame, out: Path, *, reviewed: bool = False)
 
 
 def _review(game: GameRecord | EgnGame) -> Review:
-    from euchre_server.review.reviewing import review_game
+    from euchre_server.review.moments import Played
+    from euchre_server.review.reviewing import review_moments
 
-    return review_game(game)
+    played = Played(game)
+    moments = [moment for hand in played.hands for moment in played.moments(hand)]
+    return review_moments(played, counted(moments, f"of {len(moments):,} decisions weighed"))
 
 
 def _is_page(path: Path) -> bool:

@@ -23,8 +23,10 @@ def test_a_page_is_written_and_replaces_an_earlier_one(run_euchre, log, tmp_path
 
 
 def test_a_page_can_hold_the_review(run_euchre, log, tmp_path, monkeypatch):
-    monkeypatch.setattr("euchre_server.review.reviewing.review_game", made_up_review)
     out, game = tmp_path / "game.html", sample_game()
+    monkeypatch.setattr(
+        "euchre_server.review.reviewing.review_moments", lambda *_: made_up_review(game)
+    )
     assert run_euchre("replay", log, "--html", out, "--review").status == 0
     assert out.read_text("utf-8") == viewer_page(game, made_up_review(game)) != viewer_page(game)
     ran = run_euchre("replay", log, "--review")

@@ -32,11 +32,11 @@ const verdictTitle = (title, detail) => html("h3", {}, title, " ", html("small",
 
 /** @param {Decision} decision */
 function judgement({ costly, for_the_score, loss, margin, best, comment }) {
-  const lost = `${signed(-loss)} ± ${margin.toFixed(2)}`;
-  if (costly) return ["costly", `Costly, ${lost}`, comment];
-  if (for_the_score) return ["", `For the score, ${lost}`, comment];
+  const doubt = `The margin of error is ${margin.toFixed(2)}.`;
+  if (costly) return ["costly", "Costly", `${comment} ${doubt}`];
+  if (for_the_score) return ["", "For the score", `${comment} ${doubt}`];
   if (loss < 0.005) return ["sound", "Best", "Nothing else promised more."];
-  return ["", `Not costly, ${lost}`, `To ${best} may be better, but not by a clear margin.`];
+  return ["", "Not clearly costly", `To ${best} may be worth ${loss.toFixed(2)} more. ${doubt}`];
 }
 
 /** @type {(game: Game, shown: Shown, decision: Decision) => (Node | false)[]} */
@@ -60,11 +60,14 @@ function onDecision(game, { faceUp, sampled }, decision) {
     sampled.includes(decision.hand) && "Cards that are not recorded were sampled.",
   ].filter(Boolean);
   return [
-    verdictTitle(game.seats[decision.seat].seat, decision.kind.replace("_", " ")),
+    verdictTitle(
+      game.seats[decision.seat].seat,
+      `${decision.kind.replace("_", " ")}, in net points`,
+    ),
     html(
       "table",
       { class: "options" },
-      columnHeads("Option", "Expected points", Boolean(faceUp) && "Hindsight"),
+      columnHeads("Option", "Expected", Boolean(faceUp) && "Hindsight"),
       html("tbody", {}, ...rows),
     ),
     html("p", { class: `judgement ${kind}` }, html("b", {}, headline), " ", comment),
