@@ -41,7 +41,7 @@ _CALIBRATING_DEALS = 3
 
 @dataclass(frozen=True)
 class Tuning:
-    """The defaults did as well against house:expert as any of the dozen settings tried."""
+    """The defaults did as well against house:expert as any other setting that was tried."""
 
     uct: float = 2.0
     # Random playouts from each new leaf.
