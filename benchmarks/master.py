@@ -11,7 +11,7 @@ import argparse
 import secrets
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean, stdev
 
 from benchmarks.house_bots import elo_from, elo_text, mirrored_games
@@ -27,7 +27,10 @@ VARIANTS = {
     "master": METHOD,
     # Every call is judged as if all the cards would be open.
     "plain-bidding": METHOD._replace(open_in_bidding=1, deals_in_bidding=150),
-    "no-inference": METHOD._replace(infers=False),
+    # Every decision is, and all deals count alike.
+    "plain": METHOD._replace(
+        open_in_bidding=1, deals_in_bidding=150, open_in_play=1, drawn_in_play=1, infers=False
+    ),
 }
 OPPONENTS = {"expert": EXPERT.decide, "novice": NOVICE.decide}
 
@@ -51,7 +54,7 @@ class Observed:
         self.chances_to_call += turn.phase <= Phase.SECOND_ROUND
         if isinstance(action, OrderUp | NameTrump):
             self.loners += action.alone
-            only = Turn(**vars(turn) | {"legal_actions": (action,)})
+            only = replace(turn, legal_actions=(action,))
             again = appraise(only, deals=50, seed=turn.random_seed ^ 1 << 60, method=self.method)
             self.predicted.append(again.expected[0])
         return action

@@ -1,6 +1,6 @@
 """The chance of winning the game from each score, between sides that play by habit."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ class _Chances:
         return self._known[key]
 
 
-_chances = cache(_Chances)
+_chances = lru_cache(maxsize=32)(_Chances)
 
 
 def _results_of_a_hand(rules: Rules) -> tuple[list[NDArray[np.int64]], NDArray[np.float64]]:
