@@ -85,7 +85,6 @@ def solve_open(tables: Tables, moves: Masks, spare: Tables, endings: Masks) -> N
                     hands[seat] = table.hands[seat] | laid
                     trick |= laid
             leader = np.int64(table.leader if table.led else table.to_act)
-            result = makers_result(
-                hands, np.int64(table.makers), leader, trick, np.int64(table.made)
-            )
+            makers, made = np.int64(table.makers), np.int64(table.made)
+            result = makers_result(hands, makers, leader, trick, made)  # type: ignore[arg-type]
             endings[deal, column] = _ending(table, result)
