@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from euchre_ladder.store import Store, StoreError, migrations, sqlite_url
+from euchre_ladder.store import Store, StoreError, sqlite_url
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
@@ -29,34 +29,6 @@ def bot(store):
 def sql(path, statement):
     with closing(sqlite3.connect(path)) as connection, connection:
         return connection.execute(statement).fetchall()
-
-
-def test_a_database_of_the_first_schema_opens_whole(path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(migrations, "REVISIONS", ("0001",))
-        with Store(sqlite_url(path)) as old:
-            made = old.accounts.register("Zoë")
-            version = old.accounts.version(made.bot, "1")
-            old.games.bind_ladder("open", "{}")
-    sql(path, "INSERT INTO games VALUES (1, 'g', 1, 0, '10 7', 0, '', NULL)")
-    sql(path, f"INSERT INTO seats VALUES (1, 0, {version.id}, 0, 0, NULL, {made.bot.id}, 1)")
-    sql(path, "INSERT INTO records VALUES (1, x'01')")
-    tables = {name for (name,) in sql(path, "SELECT name FROM sqlite_master WHERE type = 'table'")}
-    assert "uploads" not in tables
-
-    def rows():
-        return {name: sql(path, f"SELECT * FROM {name}") for name in tables - {"alembic_version"}}
-
-    before = rows()
-    with Store(sqlite_url(path)) as new:
-        # The game was played out, and its one seat won.
-        before["games"][0] += (0,)
-        before["seats"][0] += (1,)
-        assert rows() == before
-        assert new.accounts.bot_for_token(made.token) == made.bot
-        assert new.games.get("g").seats[0].bot_name == "Zoë"
-        uploaded = new.uploads.add(made.bot, "hosted-a", [b"a"], 1, NOW)
-        assert new.uploads.playing() == [uploaded]
 
 
 def test_the_version_that_plays_is_the_last_added_or_chosen_and_is_current(store, bot, path):

@@ -47,6 +47,8 @@ def check(
                 f"{option} must be from 0.001 to {LONGEST_SECONDS} seconds, not {value:g}."
             )
     program = prepare(bot, warn)
+    if program.house and program.house.warm_up:
+        program.house.warm_up()  # Or compiling would count against its start.
     # Only the arbiter's own failures are worth showing here.
     configure_logging(logging.ERROR)
 
