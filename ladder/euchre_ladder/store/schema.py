@@ -226,3 +226,14 @@ upload_attempts = Table(
     Column("began", BigInteger, nullable=False),
     Index(None, "owner_id", "began"),
 )
+
+actions = Table(
+    "actions",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("at", BigInteger, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    # A JSON object.
+    Column("details", Text, nullable=False),
+)

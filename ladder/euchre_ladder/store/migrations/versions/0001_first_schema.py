@@ -9,6 +9,15 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "actions",
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("who", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("details", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_actions")),
+    )
+    op.create_table(
         "archive_chunks",
         sa.Column("archive", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
