@@ -16,8 +16,7 @@ from euchre_engine.rules import STANDARD
 from euchre_ladder.store import Store, sqlite_url
 from euchre_sdk.house import HOUSE_BOTS
 from euchre_server.arbiter.clock import Clock
-from euchre_server.arena.serving import DATABASE_FILE
-from euchre_server.arena.settings import Settings
+from euchre_server.arena.settings import DATABASE_FILE, Settings
 from euchre_server.hosting.heat import Heat, play_heat
 from euchre_server.match.deals import fresh_seed
 from euchre_server.match.playing import Match, Terms

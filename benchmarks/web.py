@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.arena import one_table
 from benchmarks.web_data import BOTS, LADDERS, fill, game_id, opened
-from euchre_server.arena.serving import DATABASE_FILE
+from euchre_server.arena.settings import DATABASE_FILE
 from tests.harness import ArenaProcess
 
 Visit = Callable[[threading.Event], object]

@@ -7,6 +7,7 @@ one transaction, which is on disk when it returns. Any failure of the database i
 from typing import Self
 
 from euchre_ladder.store.accounts import Accounts
+from euchre_ladder.store.actions import Actions
 from euchre_ladder.store.database import Database, StoreError, sqlite_url
 from euchre_ladder.store.games import Games
 from euchre_ladder.store.ladders import RulesChanged
@@ -30,6 +31,7 @@ class Store:
             self.close()
             raise
         self.accounts = Accounts(self._database)
+        self.actions = Actions(self._database)
         self.games = Games(self._database)
         self.reviews = Reviews(self._database)
         self.standings = Standings(self._database)

@@ -21,6 +21,7 @@ from euchre_server.arbiter.recording import ending, unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, require_rules
 from euchre_server.arena.calls import consult
+from euchre_server.arena.heeding import Heeding
 from euchre_server.arena.ladder import ANCHOR, Ladder
 from euchre_server.arena.member import Member
 from euchre_server.arena.rater import Rater
@@ -43,6 +44,7 @@ class Arena:
         """Blocks on the store. No other arena may be running on it."""
         self.store = store
         self.floor = Floor()
+        self.heeding = Heeding(store.actions)
         self._jobs = Jobs()
         self._members: dict[int, Member] = {}
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
@@ -99,7 +101,7 @@ class Arena:
             ladders = self.ladders.values()
             keeping = start(self._scribe.run(), *(ladder.rater.run() for ladder in ladders))
             seating = start(*(ladder.seat_members() for ladder in ladders))
-            seating += start(self._settle_house(), self.roster.run())
+            seating += start(self._settle_house(), self.roster.run(), self.heeding.run())
             await stop.wait()
             for task in seating:
                 task.cancel()

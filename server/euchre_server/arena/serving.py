@@ -19,11 +19,10 @@ from euchre_server.arbiter.listening import address, bind, listen
 from euchre_server.arbiter.stream import PlayStreams
 from euchre_server.arena.arena import Arena
 from euchre_server.arena.service import ArenaService
-from euchre_server.arena.settings import Settings
+from euchre_server.arena.settings import DATABASE_FILE, Settings
 from euchre_server.errors import UserError
 from euchre_server.web.process import Orders, run_site
 
-DATABASE_FILE = "arena.sqlite"
 _SERVICES = [
     service.full_name
     for module in (arbiter_pb2, arena_pb2)

@@ -14,6 +14,7 @@ from euchre_server.typed_files import Section, read_toml
 from euchre_server.web.settings import WebSettings
 
 FILE_NAME = "arena.toml"
+DATABASE_FILE = "arena.sqlite"
 
 
 class LadderSettings(Section):

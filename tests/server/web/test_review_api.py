@@ -10,8 +10,7 @@ import pytest
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_engine.rules import Rules
 from euchre_ladder.store import Store, sqlite_url
-from euchre_server.arena.serving import DATABASE_FILE
-from euchre_server.arena.settings import Settings
+from euchre_server.arena.settings import DATABASE_FILE, Settings
 from euchre_server.jobs import JobFailed
 from euchre_server.review.findings import METHOD
 from euchre_server.web import review_queue

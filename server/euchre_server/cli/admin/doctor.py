@@ -1,27 +1,13 @@
-"""`euchre admin`: the organiser's commands, for the arena's own machine."""
-
-from pathlib import Path
-from typing import Annotated
+"""`euchre admin doctor`: whether this machine can host bots."""
 
 import typer
 
+from euchre_server.cli.admin.opening import DATA, Config, Data
 from euchre_server.cli.options import Json
 from euchre_server.cli.output import say, say_json
 
-admin = typer.Typer(help="Look after an arena, on its own machine.", rich_markup_mode=None)
 
-
-@admin.command()
-def doctor(
-    data: Annotated[
-        Path, typer.Option(metavar="DIR", help="The arena's folder, which is only read.")
-    ] = Path("arena-data"),
-    config: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
-    ] = None,
-    as_json: Json = False,
-) -> None:
+def doctor(data: Data = DATA, config: Config = None, as_json: Json = False) -> None:
     """Say whether this machine can host bots, and how to mend what it lacks."""
     from dataclasses import asdict
 

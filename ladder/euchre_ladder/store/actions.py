@@ -1,0 +1,67 @@
+"""The log of the organisers' actions. A running arena reads it to learn what has changed."""
+
+import getpass
+import json
+import os
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from euchre_ladder.store.database import Database
+from euchre_ladder.store.encoding import from_microseconds, to_microseconds
+from euchre_ladder.store.schema import actions
+
+
+class Action(NamedTuple):
+    number: int
+    at: datetime
+    who: str
+    name: str
+    details: dict[str, Any]
+
+
+def log_action(connection: Connection, name: str, /, **details: object) -> None:
+    """Within the action's own transaction, so that both happen or neither. Never log a secret."""
+    connection.execute(
+        actions.insert().values(
+            number=_newest(connection) + 1,
+            at=to_microseconds(datetime.now(UTC)),
+            who=_organiser(),
+            name=name,
+            details=json.dumps(details),
+        )
+    )
+
+
+class Actions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def log(self, name: str, /, **details: object) -> None:
+        """For an action that changes nothing else in the database."""
+        with self._database.writing() as connection:
+            log_action(connection, name, **details)
+
+    def newest(self) -> int:
+        with self._database.reading() as connection:
+            return _newest(connection)
+
+    def after(self, number: int) -> list[Action]:
+        query = select(actions).where(actions.c.number > number).order_by(actions.c.number)
+        with self._database.reading() as connection:
+            return [
+                Action(r.number, from_microseconds(r.at), r.who, r.name, json.loads(r.details))
+                for r in connection.execute(query)
+            ]
+
+
+def _newest(connection: Connection) -> int:
+    return connection.scalar(select(func.max(actions.c.number))) or 0
+
+
+def _organiser() -> str:
+    try:
+        return os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"

@@ -1,0 +1,34 @@
+"""Lets a running arena act on what `euchre admin` has done from another process."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from euchre_ladder.store import StoreError
+from euchre_ladder.store.actions import Action, Actions
+
+_LOOK_SECONDS = 1.0
+
+Reaction = Callable[[Action], Awaitable[None]]
+
+
+class Heeding:
+    def __init__(self, actions: Actions) -> None:
+        """Blocks on the store. Earlier actions are already in what the arena reads as it starts."""
+        self._actions = actions
+        self._heeded = actions.newest()
+        self._reactions: dict[str, list[Reaction]] = defaultdict(list)
+
+    def on(self, name: str, reaction: Reaction) -> None:
+        """A reaction that raises StoreError is tried again, so it must bear repeating."""
+        self._reactions[name].append(reaction)
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            with suppress(StoreError):
+                for action in await asyncio.to_thread(self._actions.after, self._heeded):
+                    for reaction in self._reactions[action.name]:
+                        await reaction(action)
+                    self._heeded = action.number

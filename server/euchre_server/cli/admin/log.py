@@ -1,0 +1,42 @@
+"""`euchre admin log`: what the organisers have done."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.admin.opening import DATA, Data, opened
+from euchre_server.cli.options import Json
+from euchre_server.cli.output import say, say_json, say_table
+
+
+def log(
+    last: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only the latest. Default: all.")
+    ] = None,
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """List the organisers' actions, oldest first."""
+    with opened(data) as store:
+        actions = store.actions.after(0)[-(last or 0) :]
+    if as_json:
+        say_json({"actions": [{**each._asdict(), "at": each.at.isoformat()} for each in actions]})
+    elif not actions:
+        say("No action has been taken here.")
+    else:
+        say_table(
+            ("When (UTC)", "Who", "Action", "Details"),
+            (
+                (
+                    f"{each.at:%Y-%m-%d %H:%M:%S}",
+                    each.who,
+                    each.name,
+                    " ".join(
+                        f"{key}={json.dumps(value, ensure_ascii=False)}"
+                        for key, value in each.details.items()
+                    ),
+                )
+                for each in actions
+            ),
+        )
