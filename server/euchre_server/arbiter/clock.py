@@ -16,6 +16,7 @@ class Clock:
 
     allowance: float = 1.0
     bank: float = 10.0
+    pace: float = 0.0
 
     def message(self) -> game_pb2.Clock:
         return game_pb2.Clock(

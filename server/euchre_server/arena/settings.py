@@ -23,6 +23,7 @@ class LadderSettings(Section):
     options: dict[str, Any] = Field({}, alias="set")
     allowance: float = Field(Clock.allowance, ge=0.001, le=LONGEST_SECONDS)
     bank: float = Field(Clock.bank, ge=0, le=LONGEST_SECONDS)
+    pace: float = Field(Clock.pace, ge=0, le=LONGEST_SECONDS)
     house_games: int = Field(600, ge=0)
     house_master: bool = True
 
@@ -32,7 +33,7 @@ class LadderSettings(Section):
 
     @cached_property
     def clock(self) -> Clock:
-        return Clock(self.allowance, self.bank)
+        return Clock(self.allowance, self.bank, self.pace)
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
