@@ -26,6 +26,8 @@ class LadderSettings(Section):
     pace: float = Field(Clock.pace, ge=0, le=LONGEST_SECONDS)
     house_games: int = Field(600, ge=0)
     house_master: bool = True
+    # After this many games a version slows to a trickle. 0 is never.
+    settled_games: int = Field(4000, ge=0)
 
     @cached_property
     def rules(self) -> Rules:
