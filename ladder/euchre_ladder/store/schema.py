@@ -36,6 +36,14 @@ owners = Table(
     Column("name", Text, nullable=False),
     Column("name_key", Text, nullable=False, unique=True),
     Column("key_hash", LargeBinary, unique=True),
+    # Of an invitation that is not yet used.
+    Column("invitation_hash", LargeBinary, unique=True),
+    # When the organiser made this owner. Null for one who came through open registration.
+    Column("invited", BigInteger),
+    Column("banned", BigInteger),
+    # Private, as is the rest of the class list's row: a JSON object of its cells by heading.
+    Column("student_id", Text, unique=True),
+    Column("particulars", Text),
     Column("created", BigInteger, nullable=False),
 )
 

@@ -39,10 +39,17 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("name_key", sa.Text(), nullable=False),
         sa.Column("key_hash", sa.LargeBinary(), nullable=True),
+        sa.Column("invitation_hash", sa.LargeBinary(), nullable=True),
+        sa.Column("invited", sa.BigInteger(), nullable=True),
+        sa.Column("banned", sa.BigInteger(), nullable=True),
+        sa.Column("student_id", sa.Text(), nullable=True),
+        sa.Column("particulars", sa.Text(), nullable=True),
         sa.Column("created", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_owners")),
+        sa.UniqueConstraint("invitation_hash", name=op.f("uq_owners_invitation_hash")),
         sa.UniqueConstraint("key_hash", name=op.f("uq_owners_key_hash")),
         sa.UniqueConstraint("name_key", name=op.f("uq_owners_name_key")),
+        sa.UniqueConstraint("student_id", name=op.f("uq_owners_student_id")),
     )
     op.create_table(
         "bots",
