@@ -46,6 +46,8 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     """The bot keeps forfeiting, and gets no new game for a while."""
     NOTICE_KIND_REPLACED: _NoticeKind.ValueType  # 4
     """A newer connection took over. This stream now ends with ABORTED."""
+    NOTICE_KIND_SETTLED: _NoticeKind.ValueType  # 5
+    """This version's rating has settled, so from now on it gets few games."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """What a notice is about. Kinds may be added."""
@@ -59,6 +61,8 @@ NOTICE_KIND_BENCHED: NoticeKind.ValueType  # 3
 """The bot keeps forfeiting, and gets no new game for a while."""
 NOTICE_KIND_REPLACED: NoticeKind.ValueType  # 4
 """A newer connection took over. This stream now ends with ABORTED."""
+NOTICE_KIND_SETTLED: NoticeKind.ValueType  # 5
+"""This version's rating has settled, so from now on it gets few games."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final

@@ -45,6 +45,8 @@ const (
 	NoticeKind_NOTICE_KIND_BENCHED NoticeKind = 3
 	// A newer connection took over. This stream now ends with ABORTED.
 	NoticeKind_NOTICE_KIND_REPLACED NoticeKind = 4
+	// This version's rating has settled, so from now on it gets few games.
+	NoticeKind_NOTICE_KIND_SETTLED NoticeKind = 5
 )
 
 // Enum value maps for NoticeKind.
@@ -55,6 +57,7 @@ var (
 		2: "NOTICE_KIND_REPEATED_HELLO",
 		3: "NOTICE_KIND_BENCHED",
 		4: "NOTICE_KIND_REPLACED",
+		5: "NOTICE_KIND_SETTLED",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":    0,
@@ -62,6 +65,7 @@ var (
 		"NOTICE_KIND_REPEATED_HELLO": 2,
 		"NOTICE_KIND_BENCHED":        3,
 		"NOTICE_KIND_REPLACED":       4,
+		"NOTICE_KIND_SETTLED":        5,
 	}
 )
 
@@ -1643,14 +1647,15 @@ const file_euchre_arena_v1_arbiter_proto_rawDesc = "" +
 	"\x06secret\x18\x02 \x01(\fR\x06secret\"M\n" +
 	"\x06Notice\x12/\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1b.euchre_arena.v1.NoticeKindR\x04kind\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text*\x9b\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text*\xb4\x01\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19NOTICE_KIND_TURN_NOT_OPEN\x10\x01\x12\x1e\n" +
 	"\x1aNOTICE_KIND_REPEATED_HELLO\x10\x02\x12\x17\n" +
 	"\x13NOTICE_KIND_BENCHED\x10\x03\x12\x18\n" +
-	"\x14NOTICE_KIND_REPLACED\x10\x042Y\n" +
+	"\x14NOTICE_KIND_REPLACED\x10\x04\x12\x17\n" +
+	"\x13NOTICE_KIND_SETTLED\x10\x052Y\n" +
 	"\x0eArbiterService\x12G\n" +
 	"\x04Play\x12\x1c.euchre_arena.v1.PlayRequest\x1a\x1d.euchre_arena.v1.PlayResponse(\x010\x01B\x02P\x01b\x06proto3"
 
