@@ -207,6 +207,18 @@ uploads = Table(
     Column("unpacked_bytes", BigInteger, nullable=False),
     Column("submitted", BigInteger, nullable=False),
     Column("trouble", Text, nullable=False),
+    # It runs as it was written, so it is its own source.
+    Column("scripted", Boolean, nullable=False, server_default="0"),
+)
+
+# The source that came beside a compiled upload. A later one is added, and replaces none.
+upload_sources = Table(
+    "upload_sources",
+    metadata,
+    Column("archive", Text, primary_key=True),
+    Column("version_id", Integer, ForeignKey("uploads.version_id"), nullable=False, index=True),
+    Column("archive_sha256", LargeBinary, nullable=False),
+    Column("submitted", BigInteger, nullable=False),
 )
 
 # No foreign key, since an archive is whole before a row of `uploads` names it.

@@ -249,6 +249,7 @@ def upgrade() -> None:
         sa.Column("unpacked_bytes", sa.BigInteger(), nullable=False),
         sa.Column("submitted", sa.BigInteger(), nullable=False),
         sa.Column("trouble", sa.Text(), nullable=False),
+        sa.Column("scripted", sa.Boolean(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(
             ["version_id"], ["versions.id"], name=op.f("fk_uploads_version_id")
         ),
@@ -264,4 +265,18 @@ def upgrade() -> None:
             ["version_id"], ["uploads.version_id"], name=op.f("fk_hosted_bots_version_id")
         ),
         sa.PrimaryKeyConstraint("bot_id", name=op.f("pk_hosted_bots")),
+    )
+    op.create_table(
+        "upload_sources",
+        sa.Column("archive", sa.Text(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("archive_sha256", sa.LargeBinary(), nullable=False),
+        sa.Column("submitted", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["uploads.version_id"], name=op.f("fk_upload_sources_version_id")
+        ),
+        sa.PrimaryKeyConstraint("archive", name=op.f("pk_upload_sources")),
+    )
+    op.create_index(
+        op.f("ix_upload_sources_version_id"), "upload_sources", ["version_id"], unique=False
     )
