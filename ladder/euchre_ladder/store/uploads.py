@@ -7,11 +7,11 @@ import hashlib
 import secrets
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from euchre_ladder.accounts import Bot, Version
 from euchre_ladder.store.accounts import make_current
@@ -23,6 +23,7 @@ from euchre_ladder.store.schema import (
     hosted_bots,
     owners,
     upload_attempts,
+    upload_sources,
     uploads,
     versions,
 )
@@ -31,6 +32,10 @@ _DAY = timedelta(days=1)
 _TROUBLE_CHARACTERS = 8000
 # No lock here is fair, so a writer that never paused could keep finished games waiting.
 _PAUSE_SECONDS = 0.003
+_UNFINISHED = ~(
+    select(uploads).where(uploads.c.archive == archive_chunks.c.archive).exists()
+    | select(upload_sources).where(upload_sources.c.archive == archive_chunks.c.archive).exists()
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,7 @@ class Upload:
     unpacked_bytes: int
     playing: bool
     trouble: str
+    has_source: bool
 
 
 class Uploads:
@@ -62,42 +68,45 @@ class Uploads:
         return None
 
     def add(
-        self, bot: Bot, label: str, chunks: Iterable[bytes], unpacked_bytes: int, now: datetime
+        self,
+        bot: Bot,
+        label: str,
+        chunks: Iterable[bytes],
+        unpacked_bytes: int,
+        now: datetime,
+        *,
+        scripted: bool = False,
+        source: Iterable[bytes] | None = None,
     ) -> Version:
-        """Keep a new version's archive, and make that version play.
+        """Keep a new version's archive, with that of its source, and make that version play.
 
-        Each chunk is a transaction of its own, so that other writers get their turns. Nothing
-        shows until the end, and whatever `chunks` raises undoes it all.
+        Nothing shows until the end, and whatever the chunks raise undoes it all.
         """
-        archive, digest = secrets.token_hex(16), hashlib.sha256()
-        try:
-            for number, data in enumerate(chunks):
-                digest.update(data)
-                with self._database.writing() as connection:
-                    connection.execute(
-                        archive_chunks.insert(),
-                        {"archive": archive, "number": number, "data": data},
-                    )
-                time.sleep(_PAUSE_SECONDS)
+        with ExitStack() as stack:
+            columns = stack.enter_context(self._stored(chunks, now))
+            beside = None if source is None else stack.enter_context(self._stored(source, now))
             with self._database.writing() as connection:
                 version = make_current(connection, bot, label)
                 connection.execute(
                     uploads.insert().values(
                         version_id=version.id,
-                        archive=archive,
-                        archive_sha256=digest.digest(),
                         unpacked_bytes=unpacked_bytes,
-                        submitted=to_microseconds(now),
                         trouble="",
+                        scripted=scripted,
+                        **columns,
                     )
                 )
+                if beside:
+                    connection.execute(
+                        upload_sources.insert().values(version_id=version.id, **beside)
+                    )
                 _play(connection, version)
-        except BaseException:
-            # If the database is what failed, the next `sweep` does this.
-            with suppress(StoreError):
-                self._discard(archive)
-            raise
         return version
+
+    def add_source(self, version: Version, chunks: Iterable[bytes], now: datetime) -> None:
+        """Keep the source of an earlier upload."""
+        with self._stored(chunks, now) as columns, self._database.writing() as connection:
+            connection.execute(upload_sources.insert().values(version_id=version.id, **columns))
 
     def choose(self, bot: Bot, label: str) -> Version | None:
         """Make an earlier upload play, as the bot's current version. None if it has no such one."""
@@ -135,6 +144,7 @@ class Uploads:
         """Newest first."""
         query = (
             select(uploads, versions.c.label, hosted_bots.c.bot_id.is_not(None).label("playing"))
+            .add_columns(has_source().label("has_source"))
             .join_from(uploads, versions)
             .outerjoin(hosted_bots, hosted_bots.c.version_id == uploads.c.version_id)
             .where(versions.c.bot_id == bot.id)
@@ -148,6 +158,7 @@ class Uploads:
                     row.unpacked_bytes,
                     row.playing,
                     row.trouble,
+                    row.has_source,
                 )
                 for row in connection.execute(query)
             ]
@@ -166,34 +177,73 @@ class Uploads:
 
     def archive(self, version: Version) -> Iterator[bytes]:
         """The chunks of a version's archive. Damage is a StoreError after the last."""
-        name = f"{version.bot.name} {version.label}"
         with self._database.reading() as connection:
             row = connection.execute(
                 select(uploads).where(uploads.c.version_id == version.id)
             ).first()
         if row is None:
-            raise StoreError(f"{name} was never uploaded.")
+            raise StoreError(f"{version.bot.name} {version.label} was never uploaded.")
+        yield from self._chunks(row.archive, row.archive_sha256, version)
+
+    def source(self, version: Version, by: datetime | None = None) -> Iterator[bytes] | None:
+        """As `archive`, for the last source that came beside it by then. For the organiser alone.
+
+        None if none came, as none does with an upload that is its own source.
+        """
+        query = select(upload_sources).where(upload_sources.c.version_id == version.id, _by(by))
+        with self._database.reading() as connection:
+            row = connection.execute(query.order_by(upload_sources.c.submitted.desc())).first()
+        return self._chunks(row.archive, row.archive_sha256, version) if row else None
+
+    def sweep(self) -> None:
+        """Delete what a crash left of unfinished archives. Nobody may be adding one."""
+        with self._database.reading() as connection:
+            unfinished = connection.scalars(
+                select(archive_chunks.c.archive).distinct().where(_UNFINISHED)
+            ).all()
+        for each in unfinished:
+            self._discard(each)
+
+    @contextmanager
+    def _stored(self, chunks: Iterable[bytes], now: datetime) -> Iterator[dict[str, object]]:
+        """Store an archive, and give the columns that name it. If the block fails, it goes.
+
+        Each chunk is a transaction of its own, so that other writers get their turns.
+        """
+        archive, digest = secrets.token_hex(16), hashlib.sha256()
+        try:
+            for number, data in enumerate(chunks):
+                digest.update(data)
+                with self._database.writing() as connection:
+                    connection.execute(
+                        archive_chunks.insert(),
+                        {"archive": archive, "number": number, "data": data},
+                    )
+                time.sleep(_PAUSE_SECONDS)
+            yield {
+                "archive": archive,
+                "archive_sha256": digest.digest(),
+                "submitted": to_microseconds(now),
+            }
+        except BaseException:
+            # If the database is what failed, the next `sweep` does this.
+            with suppress(StoreError):
+                self._discard(archive)
+            raise
+
+    def _chunks(self, archive: str, sha256: bytes, version: Version) -> Iterator[bytes]:
         digest = hashlib.sha256()
-        chunk = select(archive_chunks.c.data).where(archive_chunks.c.archive == row.archive)
-        for number in self._numbers(row.archive):
+        chunk = select(archive_chunks.c.data).where(archive_chunks.c.archive == archive)
+        for number in self._numbers(archive):
             with self._database.reading() as connection:
                 data = connection.execute(
                     chunk.where(archive_chunks.c.number == number)
                 ).scalar_one()
             digest.update(data)
             yield data
-        if digest.digest() != row.archive_sha256:
+        if digest.digest() != sha256:
+            name = f"{version.bot.name} {version.label}"
             raise StoreError(f"The stored upload of {name} is damaged. Restore a backup.")
-
-    def sweep(self) -> None:
-        """Delete what a crash left of unfinished archives. Nobody may be adding one."""
-        archive = archive_chunks.c.archive
-        with self._database.reading() as connection:
-            unfinished = connection.scalars(
-                select(archive).distinct().where(archive.not_in(select(uploads.c.archive)))
-            ).all()
-        for each in unfinished:
-            self._discard(each)
 
     def _numbers(self, archive: str) -> list[int]:
         number = archive_chunks.c.number
@@ -203,14 +253,21 @@ class Uploads:
 
     def _discard(self, archive: str) -> None:
         # A commit that reported failure may yet have happened.
-        unfinished = archive_chunks.delete().where(
-            archive_chunks.c.archive == archive,
-            ~select(uploads).where(uploads.c.archive == archive).exists(),
-        )
+        unfinished = archive_chunks.delete().where(archive_chunks.c.archive == archive, _UNFINISHED)
         for number in self._numbers(archive):
             with self._database.writing() as connection:
                 connection.execute(unfinished.where(archive_chunks.c.number == number))
             time.sleep(_PAUSE_SECONDS)
+
+
+def has_source(by: datetime | None = None) -> ColumnElement[bool]:
+    """Whether a row of `uploads` is its own source, or had been given one by then."""
+    beside = select(upload_sources).where(upload_sources.c.version_id == uploads.c.version_id)
+    return uploads.c.scripted | beside.where(_by(by)).correlate(uploads).exists()
+
+
+def _by(moment: datetime | None) -> ColumnElement[bool]:
+    return true() if moment is None else upload_sources.c.submitted <= to_microseconds(moment)
 
 
 def _play(connection: Connection, version: Version) -> None:
