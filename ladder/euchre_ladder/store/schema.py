@@ -257,3 +257,49 @@ actions = Table(
     # A JSON object.
     Column("details", Text, nullable=False),
 )
+
+seasons = Table(
+    "seasons",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("name_key", Text, nullable=False, unique=True),
+    Column("deadline", BigInteger, nullable=False),
+    Column("ladder", Text, nullable=False),
+    # That ladder's section of arena.toml when the season opened, as JSON.
+    Column("settings", Text, nullable=False),
+    Column("requires_source", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    # The final's `Plan` and `Progress`, as JSON.
+    Column("plan", Text),
+    Column("progress", Text),
+    Column("finished", BigInteger),
+)
+
+season_entries = Table(
+    "season_entries",
+    metadata,
+    Column("season_id", Integer, ForeignKey("seasons.id"), primary_key=True),
+    Column("owner_id", Integer, ForeignKey("owners.id"), primary_key=True),
+    # None if an organiser left the owner out.
+    Column("version_id", Integer, ForeignKey("uploads.version_id")),
+    Column("how", Text, nullable=False),
+)
+
+# Unlike `ratings`, these are the record: no later fit changes them.
+season_standings = Table(
+    "season_standings",
+    metadata,
+    Column("season_id", Integer, ForeignKey("seasons.id"), primary_key=True),
+    Column("version_id", Integer, ForeignKey("uploads.version_id"), primary_key=True),
+    Column("rank", Integer),
+    Column("best_rank", Integer),
+    Column("worst_rank", Integer),
+    Column("elo", Double),
+    Column("low", Double),
+    Column("high", Double),
+    Column("games", Integer, nullable=False),
+    Column("wins", Integer, nullable=False),
+    Column("forfeits", Integer, nullable=False),
+    Column("trouble", Text, nullable=False),
+)

@@ -52,6 +52,22 @@ def upgrade() -> None:
         sa.UniqueConstraint("student_id", name=op.f("uq_owners_student_id")),
     )
     op.create_table(
+        "seasons",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("name_key", sa.Text(), nullable=False),
+        sa.Column("deadline", sa.BigInteger(), nullable=False),
+        sa.Column("ladder", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("requires_source", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("plan", sa.Text(), nullable=True),
+        sa.Column("progress", sa.Text(), nullable=True),
+        sa.Column("finished", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_seasons")),
+        sa.UniqueConstraint("name_key", name=op.f("uq_seasons_name_key")),
+    )
+    op.create_table(
         "bots",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("owner_id", sa.Integer(), nullable=False),
@@ -265,6 +281,45 @@ def upgrade() -> None:
             ["version_id"], ["uploads.version_id"], name=op.f("fk_hosted_bots_version_id")
         ),
         sa.PrimaryKeyConstraint("bot_id", name=op.f("pk_hosted_bots")),
+    )
+    op.create_table(
+        "season_entries",
+        sa.Column("season_id", sa.Integer(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.Column("how", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner_id"], ["owners.id"], name=op.f("fk_season_entries_owner_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["season_id"], ["seasons.id"], name=op.f("fk_season_entries_season_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["uploads.version_id"], name=op.f("fk_season_entries_version_id")
+        ),
+        sa.PrimaryKeyConstraint("season_id", "owner_id", name=op.f("pk_season_entries")),
+    )
+    op.create_table(
+        "season_standings",
+        sa.Column("season_id", sa.Integer(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("best_rank", sa.Integer(), nullable=True),
+        sa.Column("worst_rank", sa.Integer(), nullable=True),
+        sa.Column("elo", sa.Double(), nullable=True),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("wins", sa.Integer(), nullable=False),
+        sa.Column("forfeits", sa.Integer(), nullable=False),
+        sa.Column("trouble", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["season_id"], ["seasons.id"], name=op.f("fk_season_standings_season_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["uploads.version_id"], name=op.f("fk_season_standings_version_id")
+        ),
+        sa.PrimaryKeyConstraint("season_id", "version_id", name=op.f("pk_season_standings")),
     )
     op.create_table(
         "upload_sources",
