@@ -13,6 +13,7 @@ from euchre_ladder.store.games import Games
 from euchre_ladder.store.ladders import RulesChanged
 from euchre_ladder.store.migrations import migrate
 from euchre_ladder.store.reviews import Reviews
+from euchre_ladder.store.seasons import Seasons
 from euchre_ladder.store.standings import Standing, Standings
 from euchre_ladder.store.totals import Totals
 from euchre_ladder.store.uploads import Upload, Uploads
@@ -34,6 +35,7 @@ class Store:
         self.actions = Actions(self._database)
         self.games = Games(self._database)
         self.reviews = Reviews(self._database)
+        self.seasons = Seasons(self._database)
         self.standings = Standings(self._database)
         self.totals = Totals(self._database)
         self.uploads = Uploads(self._database)

@@ -1,0 +1,98 @@
+"""A season: a deadline, one entry an owner, and a final among the entries."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from euchre_ladder.accounts import Version
+
+FINAL_PREFIX = "final:"
+"""Begins the name of a final's ladder. No name in arena.toml can hold a colon."""
+
+State = Literal["open", "closed", "running", "finished"]
+How = Literal["latest", "nominated", "organiser"]
+
+
+class SeasonError(Exception):
+    """A season cannot do what was asked. The message says why, to whoever asked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What a final is to be."""
+
+    seconds: float
+    pace: float
+    # Of each heat.
+    deals: int
+    heats_at_once: int
+    # The forecast: the games of an entry, and half the width of its 95% interval in Elo.
+    rounds: int
+    games: int
+    margin: float
+
+
+@dataclass(slots=True)
+class Progress:
+    """How far a final has come. Its games themselves say which of a round's deals are played."""
+
+    seconds: float = 0.0
+    round: int = 0
+    # The round's heats, as the version on each side, and the newest game before it began.
+    heats: list[list[int]] = field(default_factory=list)
+    after: int = 0
+    deals: int = 0
+    # The running time at which it began.
+    began: float = 0.0
+    # By version id, as text: the last thing that went wrong, fit for anyone to read.
+    troubles: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Season:
+    id: int
+    name: str
+    deadline: datetime
+    # The ladder whose rules and clock it copied, and the copy, as a section of arena.toml.
+    ladder: str
+    settings: dict[str, Any]
+    requires_source: bool
+    state: State
+    plan: Plan | None
+    progress: Progress | None
+    finished: datetime | None
+
+    @property
+    def final_ladder(self) -> str:
+        return FINAL_PREFIX + self.name
+
+    def state_at(self, now: datetime) -> State:
+        """The deadline closes a season, whether or not anything was running to see it pass."""
+        return "closed" if self.state == "open" and now >= self.deadline else self.state
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """The owner is `version.bot.owner_id`."""
+
+    version: Version
+    how: How
+    submitted: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Placing:
+    """An entry's result in a final. With no game, it has neither a rating nor a rank."""
+
+    version: Version
+    rank: int | None
+    # The ranks that the games leave open, at 95%.
+    best_rank: int | None
+    worst_rank: int | None
+    elo: float | None
+    low: float | None
+    high: float | None
+    games: int
+    wins: int
+    forfeits: int
+    trouble: str

@@ -1,0 +1,294 @@
+"""Storing seasons, their entries and the standings of their finals.
+
+What cannot be done raises SeasonError. `now` is the caller's, with a time zone.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from euchre_ladder.accounts import Bot, Version
+from euchre_ladder.names import checked_name, name_key
+from euchre_ladder.seasons import Entry, How, Placing, Plan, Progress, Season, SeasonError
+from euchre_ladder.store.actions import log_action
+from euchre_ladder.store.database import Database
+from euchre_ladder.store.encoding import from_microseconds, to_microseconds
+from euchre_ladder.store.schema import (
+    bots,
+    hosted_bots,
+    owners,
+    season_entries,
+    season_standings,
+    seasons,
+    uploads,
+    versions,
+)
+
+_UPLOADS = (
+    select(
+        uploads.c.version_id,
+        uploads.c.submitted,
+        versions.c.label,
+        versions.c.bot_id,
+        bots.c.name.label("bot"),
+        bots.c.owner_id,
+        owners.c.name.label("owner"),
+    )
+    .join_from(uploads, versions)
+    .join(bots, bots.c.id == versions.c.bot_id)
+    .join(owners, owners.c.id == bots.c.owner_id)
+)
+_FIGURES = [each.name for each in fields(Placing) if each.name != "version"]
+
+
+class Seasons:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def open(
+        self,
+        name: str,
+        deadline: datetime,
+        ladder: str,
+        settings: Mapping[str, Any],
+        *,
+        requires_source: bool = False,
+    ) -> Season:
+        """Raises BadName too."""
+        name = checked_name(name, "season")
+        with self._database.writing() as connection:
+            if connection.scalar(select(seasons.c.id).where(seasons.c.name_key == name_key(name))):
+                raise SeasonError(f"There is already a season {name}. Choose another name.")
+            connection.execute(
+                seasons.insert().values(
+                    name=name,
+                    name_key=name_key(name),
+                    deadline=to_microseconds(deadline),
+                    ladder=ladder,
+                    settings=json.dumps(settings),
+                    requires_source=requires_source,
+                    state="open",
+                )
+            )
+            log_action(
+                connection,
+                "season open",
+                season=name,
+                deadline=deadline.isoformat(),
+                ladder=ladder,
+                requires_source=requires_source,
+            )
+            return _named(connection, name)
+
+    def all(self) -> list[Season]:
+        """The latest deadline first."""
+        query = select(seasons).order_by(seasons.c.deadline.desc(), seasons.c.id.desc())
+        with self._database.reading() as connection:
+            return [_season(row) for row in connection.execute(query)]
+
+    def named(self, name: str) -> Season:
+        with self._database.reading() as connection:
+            return _named(connection, name)
+
+    def move_deadline(self, name: str, deadline: datetime) -> Season:
+        """A season that had closed opens again. Nominations stand."""
+        with self._database.writing() as connection:
+            season = _before_final(connection, name)
+            connection.execute(
+                season_entries.delete().where(
+                    season_entries.c.season_id == season.id, season_entries.c.how == "latest"
+                )
+            )
+            _update(connection, season, deadline=to_microseconds(deadline), state="open")
+            log_action(
+                connection,
+                "season deadline",
+                season=season.name,
+                deadline=deadline.isoformat(),
+                was=season.deadline.isoformat(),
+            )
+            return _named(connection, name)
+
+    def nominate(self, name: str, version: Version, now: datetime) -> None:
+        """Make an upload its owner's entry, in place of any other."""
+        with self._database.writing() as connection:
+            season = _named(connection, name)
+            if season.state_at(now) != "open":
+                raise SeasonError(
+                    f"The deadline of {season.name} was {season.deadline:%Y-%m-%d %H:%M:%S} UTC, "
+                    "so its entries are frozen."
+                )
+            how = select(season_entries.c.how).where(*_of_owner(season, version.bot.owner_id))
+            if connection.scalar(how) == "organiser":
+                raise SeasonError(f"An organiser has set your entry in {season.name}. Ask them.")
+            _enter(connection, season, version.bot.owner_id, version, "nominated")
+
+    def override(self, name: str, owner_id: int, version: Version | None) -> None:
+        """Set an owner's entry, even to an upload that was late. None leaves the owner out."""
+        with self._database.writing() as connection:
+            season = _before_final(connection, name)
+            _enter(connection, season, owner_id, version, "organiser")
+            log_action(
+                connection,
+                "season entry",
+                season=season.name,
+                owner=connection.scalar(select(owners.c.name).where(owners.c.id == owner_id)),
+                bot=version and version.bot.name,
+                version=version and version.label,
+            )
+
+    def entries(self, name: str) -> list[Entry]:
+        """By owner's name. Before the deadline, as they would be if it passed now."""
+        with self._database.reading() as connection:
+            return _entries(connection, _named(connection, name))
+
+    def close_due(self, now: datetime) -> None:
+        """Write down the entries of each season whose deadline has passed."""
+        due = select(seasons).where(
+            seasons.c.state == "open", seasons.c.deadline <= to_microseconds(now)
+        )
+        with self._database.writing() as connection:
+            for season in map(_season, connection.execute(due).all()):
+                for entry in _entries(connection, season, banned_too=True):
+                    version = entry.version
+                    _enter(connection, season, version.bot.owner_id, version, entry.how)
+                _update(connection, season, state="closed")
+
+    def start_final(self, name: str, plan: Plan, now: datetime) -> Season:
+        self.close_due(now)
+        with self._database.writing() as connection:
+            season = _before_final(connection, name)
+            if season.state == "open":
+                raise SeasonError(f"{season.name} is open until its deadline.")
+            _update(
+                connection,
+                season,
+                state="running",
+                plan=json.dumps(asdict(plan)),
+                progress=json.dumps(asdict(Progress())),
+            )
+            log_action(connection, "season final", season=season.name, **asdict(plan))
+            return _named(connection, name)
+
+    def save_progress(self, season: Season, progress: Progress) -> None:
+        with self._database.writing() as connection:
+            _update(connection, season, progress=json.dumps(asdict(progress)))
+
+    def finish(self, season: Season, placings: Sequence[Placing], now: datetime) -> None:
+        of_season = season_standings.c.season_id == season.id
+        with self._database.writing() as connection:
+            connection.execute(season_standings.delete().where(of_season))
+            for placing in placings:
+                figures = {figure: getattr(placing, figure) for figure in _FIGURES}
+                connection.execute(
+                    season_standings.insert(),
+                    {"season_id": season.id, "version_id": placing.version.id, **figures},
+                )
+            _update(connection, season, state="finished", finished=to_microseconds(now))
+            log_action(connection, "season finished", season=season.name, entries=len(placings))
+
+    def standings(self, name: str) -> list[Placing]:
+        """Best first. Empty until the final has finished."""
+        with self._database.reading() as connection:
+            rows = connection.execute(
+                _UPLOADS.add_columns(*(season_standings.c[figure] for figure in _FIGURES))
+                .join(season_standings, season_standings.c.version_id == uploads.c.version_id)
+                .where(season_standings.c.season_id == _named(connection, name).id)
+                .order_by(season_standings.c.rank.nulls_last(), owners.c.name_key)
+            )
+            return [Placing(_version(row), *row[-len(_FIGURES) :]) for row in rows]
+
+
+def _named(connection: Connection, name: str) -> Season:
+    key = name_key(name) if name.isprintable() else ""
+    row = connection.execute(select(seasons).where(seasons.c.name_key == key)).first()
+    if row is None:
+        names = ", ".join(connection.scalars(select(seasons.c.name).order_by(seasons.c.id)))
+        raise SeasonError(f"There is no season {name[:64]!r}. This arena has: {names or 'none'}.")
+    return _season(row)
+
+
+def _before_final(connection: Connection, name: str) -> Season:
+    season = _named(connection, name)
+    if season.plan:
+        has = "has finished" if season.finished else "has begun"
+        raise SeasonError(f"The final of {season.name} {has}, so that can no longer be done.")
+    return season
+
+
+def _entries(connection: Connection, season: Season, *, banned_too: bool = False) -> list[Entry]:
+    admitted = _UPLOADS
+    if not banned_too and not season.finished:
+        admitted = admitted.where(owners.c.banned.is_(None))
+    found: dict[int, Entry] = {}
+    if season.state == "open":
+        # An owner's last row wins: of the uploads that play, or else of all, the newest.
+        in_time = (
+            admitted.outerjoin(hosted_bots, hosted_bots.c.version_id == uploads.c.version_id)
+            .where(uploads.c.submitted < to_microseconds(season.deadline))
+            .order_by(hosted_bots.c.bot_id.is_not(None), uploads.c.submitted, uploads.c.version_id)
+        )
+        found = {row.owner_id: _entry(row, "latest") for row in connection.execute(in_time)}
+    of_season = season_entries.c.season_id == season.id
+    for owner_id in connection.scalars(select(season_entries.c.owner_id).where(of_season)):
+        found.pop(owner_id, None)
+    written = (
+        admitted.add_columns(season_entries.c.how)
+        .join(season_entries, season_entries.c.version_id == uploads.c.version_id)
+        .where(of_season)
+    )
+    found |= {row.owner_id: _entry(row, row.how) for row in connection.execute(written)}
+    return sorted(found.values(), key=lambda entry: name_key(entry.version.bot.owner_name))
+
+
+def _enter(
+    connection: Connection, season: Season, owner_id: int, version: Version | None, how: How
+) -> None:
+    if version:
+        owned = _UPLOADS.where(uploads.c.version_id == version.id, bots.c.owner_id == owner_id)
+        if not connection.execute(owned).first():
+            raise SeasonError(
+                f"{version.bot.name} {version.label} is not an upload of that owner's. "
+                "Only what `euchre submit` has handed in can be an entry."
+            )
+    connection.execute(season_entries.delete().where(*_of_owner(season, owner_id)))
+    connection.execute(
+        season_entries.insert().values(
+            season_id=season.id, owner_id=owner_id, version_id=version and version.id, how=how
+        )
+    )
+
+
+def _of_owner(season: Season, owner_id: int) -> tuple[Any, ...]:
+    return season_entries.c.season_id == season.id, season_entries.c.owner_id == owner_id
+
+
+def _update(connection: Connection, season: Season, **values: object) -> None:
+    connection.execute(seasons.update().where(seasons.c.id == season.id).values(**values))
+
+
+def _version(row: Row[Any]) -> Version:
+    return Version(row.version_id, Bot(row.bot_id, row.bot, row.owner_id, row.owner), row.label)
+
+
+def _entry(row: Row[Any], how: How) -> Entry:
+    return Entry(_version(row), how, from_microseconds(row.submitted))
+
+
+def _season(row: Row[Any]) -> Season:
+    return Season(
+        id=row.id,
+        name=row.name,
+        deadline=from_microseconds(row.deadline),
+        ladder=row.ladder,
+        settings=json.loads(row.settings),
+        requires_source=row.requires_source,
+        state=row.state,
+        plan=Plan(**json.loads(row.plan)) if row.plan else None,
+        progress=Progress(**json.loads(row.progress)) if row.progress else None,
+        finished=from_microseconds(row.finished) if row.finished else None,
+    )
