@@ -160,6 +160,8 @@ ratings = Table(
     Column("high", Double, nullable=False),
     Column("games", Integer, nullable=False),
     Column("wins", Integer, nullable=False),
+    # Why it has no rank, if it has too few recent games.
+    Column("unranked", Text, nullable=False, server_default=""),
 )
 
 snapshots = Table(
