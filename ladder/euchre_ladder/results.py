@@ -3,6 +3,9 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+Z95 = 1.959964
+"""The standard errors from a rating to either end of its interval."""
+
 
 class Seat(NamedTuple):
     """One version's place in a finished game."""

@@ -263,6 +263,9 @@ class Standing(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     WINS_FIELD_NUMBER: _builtins.int
     ONLINE_FIELD_NUMBER: _builtins.int
+    RANK_FIELD_NUMBER: _builtins.int
+    UNRANKED_FIELD_NUMBER: _builtins.int
+    BOUND_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The bot."""
     version: _builtins.str
@@ -281,6 +284,12 @@ class Standing(_message.Message):
     """How many of them it won."""
     online: _builtins.bool
     """This version is at the ladder now."""
+    rank: _builtins.int
+    """Its place, from 1. Absent if it is unranked."""
+    unranked: _builtins.str
+    """Why it has no rank, in words for people. Empty if it has one."""
+    bound: _builtins.float
+    """What it is ranked by: `low`, less an allowance for luck if its owner has tried other versions."""
     def __init__(
         self,
         *,
@@ -293,12 +302,17 @@ class Standing(_message.Message):
         games: _builtins.int = ...,
         wins: _builtins.int = ...,
         online: _builtins.bool = ...,
+        rank: _builtins.int | None = ...,
+        unranked: _builtins.str = ...,
+        bound: _builtins.float = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "rank", b"rank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["elo", b"elo", "games", b"games", "high", b"high", "low", b"low", "name", b"name", "online", b"online", "owner", b"owner", "version", b"version", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rank", b"_rank", "bound", b"bound", "elo", b"elo", "games", b"games", "high", b"high", "low", b"low", "name", b"name", "online", b"online", "owner", b"owner", "rank", b"rank", "unranked", b"unranked", "version", b"version", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__rank: _TypeAlias = _typing.Literal["rank"]  # noqa: Y015
+    _WhichOneofArgType__rank: _TypeAlias = _typing.Literal["_rank", b"_rank"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rank) -> _WhichOneofReturnType__rank | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
 

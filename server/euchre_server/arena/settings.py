@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from euchre_engine.rules import Rules
+from euchre_ladder.ranking import Recency
 from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.typed_files import Section, read_toml
@@ -26,6 +27,9 @@ class LadderSettings(Section):
     pace: float = Field(Clock.pace, ge=0, le=LONGEST_SECONDS)
     house_games: int = Field(600, ge=0)
     house_master: bool = True
+    # A rank needs this many games in this many days.
+    recent_games: int = Field(Recency.games, ge=0)
+    recent_days: float = Field(Recency.days, gt=0, le=36_500)
     # After this many games a version slows to a trickle. 0 is never.
     settled_games: int = Field(4000, ge=0)
 
