@@ -5,6 +5,7 @@ import warnings
 
 from euchre_arena.v1 import arena_pb2 as euchre__arena_dot_v1_dot_arena__pb2
 from euchre_arena.v1 import hosting_pb2 as euchre__arena_dot_v1_dot_hosting__pb2
+from euchre_arena.v1 import season_pb2 as euchre__arena_dot_v1_dot_season__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -95,6 +96,21 @@ class ArenaServiceStub:
                 '/euchre_arena.v1.ArenaService/Retire',
                 request_serializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireRequest.SerializeToString,
                 response_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireResponse.FromString,
+                _registered_method=True)
+        self.ListSeasons = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/ListSeasons',
+                request_serializer=euchre__arena_dot_v1_dot_season__pb2.ListSeasonsRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_season__pb2.ListSeasonsResponse.FromString,
+                _registered_method=True)
+        self.GetSeason = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/GetSeason',
+                request_serializer=euchre__arena_dot_v1_dot_season__pb2.GetSeasonRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_season__pb2.GetSeasonResponse.FromString,
+                _registered_method=True)
+        self.Nominate = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/Nominate',
+                request_serializer=euchre__arena_dot_v1_dot_season__pb2.NominateRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_season__pb2.NominateResponse.FromString,
                 _registered_method=True)
 
 
@@ -190,6 +206,28 @@ class ArenaServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListSeasons(self, request, context):
+        """The arena's seasons, past ones too.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSeason(self, request, context):
+        """One season's entries and standings. An owner's key adds what concerns that owner.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Nominate(self, request, context):
+        """Chooses the caller's entry. Needs the owner's key. After the deadline, or for an upload that
+        lacks the source that the season requires, it is refused with FAILED_PRECONDITION.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ArenaServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -252,6 +290,21 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.Retire,
                     request_deserializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireRequest.FromString,
                     response_serializer=euchre__arena_dot_v1_dot_hosting__pb2.RetireResponse.SerializeToString,
+            ),
+            'ListSeasons': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSeasons,
+                    request_deserializer=euchre__arena_dot_v1_dot_season__pb2.ListSeasonsRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_season__pb2.ListSeasonsResponse.SerializeToString,
+            ),
+            'GetSeason': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSeason,
+                    request_deserializer=euchre__arena_dot_v1_dot_season__pb2.GetSeasonRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_season__pb2.GetSeasonResponse.SerializeToString,
+            ),
+            'Nominate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Nominate,
+                    request_deserializer=euchre__arena_dot_v1_dot_season__pb2.NominateRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_season__pb2.NominateResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -579,6 +632,87 @@ class ArenaService:
             '/euchre_arena.v1.ArenaService/Retire',
             euchre__arena_dot_v1_dot_hosting__pb2.RetireRequest.SerializeToString,
             euchre__arena_dot_v1_dot_hosting__pb2.RetireResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSeasons(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/ListSeasons',
+            euchre__arena_dot_v1_dot_season__pb2.ListSeasonsRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_season__pb2.ListSeasonsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSeason(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/GetSeason',
+            euchre__arena_dot_v1_dot_season__pb2.GetSeasonRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_season__pb2.GetSeasonResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Nominate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/Nominate',
+            euchre__arena_dot_v1_dot_season__pb2.NominateRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_season__pb2.NominateResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -11,6 +11,7 @@ status codes with a sentence that says what to do. Nothing here tells of a runni
 from collections import abc as _abc
 from euchre_arena.v1 import arena_pb2 as _arena_pb2
 from euchre_arena.v1 import hosting_pb2 as _hosting_pb2
+from euchre_arena.v1 import season_pb2 as _season_pb2
 from grpc import aio as _aio
 import abc as _abc_1
 import grpc as _grpc
@@ -71,6 +72,14 @@ class ArenaServiceStub:
     """Goes back to an earlier upload."""
     Retire: _grpc.UnaryUnaryMultiCallable[_hosting_pb2.RetireRequest, _hosting_pb2.RetireResponse]
     """Stops running a bot."""
+    ListSeasons: _grpc.UnaryUnaryMultiCallable[_season_pb2.ListSeasonsRequest, _season_pb2.ListSeasonsResponse]
+    """The arena's seasons, past ones too."""
+    GetSeason: _grpc.UnaryUnaryMultiCallable[_season_pb2.GetSeasonRequest, _season_pb2.GetSeasonResponse]
+    """One season's entries and standings. An owner's key adds what concerns that owner."""
+    Nominate: _grpc.UnaryUnaryMultiCallable[_season_pb2.NominateRequest, _season_pb2.NominateResponse]
+    """Chooses the caller's entry. Needs the owner's key. After the deadline, or for an upload that
+    lacks the source that the season requires, it is refused with FAILED_PRECONDITION.
+    """
 
 @_typing.type_check_only
 class ArenaServiceAsyncStub(ArenaServiceStub):
@@ -109,6 +118,14 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     """Goes back to an earlier upload."""
     Retire: _aio.UnaryUnaryMultiCallable[_hosting_pb2.RetireRequest, _hosting_pb2.RetireResponse]  # type: ignore[assignment]
     """Stops running a bot."""
+    ListSeasons: _aio.UnaryUnaryMultiCallable[_season_pb2.ListSeasonsRequest, _season_pb2.ListSeasonsResponse]  # type: ignore[assignment]
+    """The arena's seasons, past ones too."""
+    GetSeason: _aio.UnaryUnaryMultiCallable[_season_pb2.GetSeasonRequest, _season_pb2.GetSeasonResponse]  # type: ignore[assignment]
+    """One season's entries and standings. An owner's key adds what concerns that owner."""
+    Nominate: _aio.UnaryUnaryMultiCallable[_season_pb2.NominateRequest, _season_pb2.NominateResponse]  # type: ignore[assignment]
+    """Chooses the caller's entry. Needs the owner's key. After the deadline, or for an upload that
+    lacks the source that the season requires, it is refused with FAILED_PRECONDITION.
+    """
 
 class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
     """The arena's accounts and public record."""
@@ -216,5 +233,31 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_hosting_pb2.RetireResponse, _abc.Awaitable[_hosting_pb2.RetireResponse]]:
         """Stops running a bot."""
+
+    @_abc_1.abstractmethod
+    def ListSeasons(
+        self,
+        request: _season_pb2.ListSeasonsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_season_pb2.ListSeasonsResponse, _abc.Awaitable[_season_pb2.ListSeasonsResponse]]:
+        """The arena's seasons, past ones too."""
+
+    @_abc_1.abstractmethod
+    def GetSeason(
+        self,
+        request: _season_pb2.GetSeasonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_season_pb2.GetSeasonResponse, _abc.Awaitable[_season_pb2.GetSeasonResponse]]:
+        """One season's entries and standings. An owner's key adds what concerns that owner."""
+
+    @_abc_1.abstractmethod
+    def Nominate(
+        self,
+        request: _season_pb2.NominateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_season_pb2.NominateResponse, _abc.Awaitable[_season_pb2.NominateResponse]]:
+        """Chooses the caller's entry. Needs the owner's key. After the deadline, or for an upload that
+        lacks the source that the season requires, it is refused with FAILED_PRECONDITION.
+        """
 
 def add_ArenaServiceServicer_to_server(servicer: ArenaServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -298,22 +298,28 @@ class SubmitRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
+    SOURCE_SIZE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """In the first request: the bot, which must be the caller's."""
     size: _builtins.int
     """In the first request: the size of the whole archive, so that one cut short is known."""
     chunk: _builtins.bytes
-    """The archive's next bytes, up to 1 MB."""
+    """The next bytes, up to 1 MB: of the archive, and after its last, of the source."""
+    source_size: _builtins.int
+    """In the first request: the size of a second archive, of what the bot was compiled from. It is
+    kept only if an open season requires source. Only the organiser can read it.
+    """
     def __init__(
         self,
         *,
         bot: _builtins.str = ...,
         size: _builtins.int = ...,
         chunk: _builtins.bytes = ...,
+        source_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "chunk", b"chunk", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "chunk", b"chunk", "size", b"size", "source_size", b"source_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -329,12 +335,15 @@ class SubmitResponse(_message.Message):
     ACCEPTED_FIELD_NUMBER: _builtins.int
     KNOWN_FIELD_NUMBER: _builtins.int
     FINDINGS_FIELD_NUMBER: _builtins.int
+    SOURCE_KEPT_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """Named by a hash of its files, so the same upload is the same version."""
     accepted: _builtins.bool
     """It passed, and is now the version that plays. Otherwise the one before it plays on."""
     known: _builtins.bool
     """The bot had this version already, so it keeps its rating and was not checked again."""
+    source_kept: _builtins.bool
+    """The source that came with it was kept."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """The checks of `euchre check`, made in the sandbox."""
@@ -346,10 +355,11 @@ class SubmitResponse(_message.Message):
         accepted: _builtins.bool = ...,
         known: _builtins.bool = ...,
         findings: _abc.Iterable[Global___Finding] | None = ...,
+        source_kept: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "findings", b"findings", "known", b"known", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "findings", b"findings", "known", b"known", "source_kept", b"source_kept", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -464,6 +474,7 @@ class HostedVersion(_message.Message):
     UNPACKED_BYTES_FIELD_NUMBER: _builtins.int
     PLAYING_FIELD_NUMBER: _builtins.int
     TROUBLE_FIELD_NUMBER: _builtins.int
+    HAS_SOURCE_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """Its name, as the standings show it."""
     unpacked_bytes: _builtins.int
@@ -472,6 +483,8 @@ class HostedVersion(_message.Message):
     """It is the one that plays."""
     trouble: _builtins.str
     """The last time that it would not start, stopped or was stopped: why, and its last output."""
+    has_source: _builtins.bool
+    """The arena has its source, or it is plain Python and so its own."""
     @_builtins.property
     def submitted(self) -> _timestamp_pb2.Timestamp:
         """When it was first accepted."""
@@ -484,10 +497,11 @@ class HostedVersion(_message.Message):
         unpacked_bytes: _builtins.int = ...,
         playing: _builtins.bool = ...,
         trouble: _builtins.str = ...,
+        has_source: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["submitted", b"submitted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["playing", b"playing", "submitted", b"submitted", "trouble", b"trouble", "unpacked_bytes", b"unpacked_bytes", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_source", b"has_source", "playing", b"playing", "submitted", b"submitted", "trouble", b"trouble", "unpacked_bytes", b"unpacked_bytes", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
