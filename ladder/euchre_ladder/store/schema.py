@@ -77,6 +77,8 @@ ladders = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("rules", Text),
     Column("rated_through", BigInteger, nullable=False),
+    # How many of its games have had their records pruned.
+    Column("pruned", BigInteger, nullable=False, server_default="0"),
 )
 
 games = Table(
@@ -117,6 +119,14 @@ seats = Table(
 
 records = Table(
     "records",
+    metadata,
+    Column("game", _GameNumber, ForeignKey("games.number"), primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+# What each game added to `totals`, so that it can be taken out again when its record is gone.
+figures = Table(
+    "figures",
     metadata,
     Column("game", _GameNumber, ForeignKey("games.number"), primary_key=True),
     Column("packed", LargeBinary, nullable=False),

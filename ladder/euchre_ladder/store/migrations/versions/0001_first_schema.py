@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("rules", sa.Text(), nullable=True),
         sa.Column("rated_through", sa.BigInteger(), nullable=False),
+        sa.Column("pruned", sa.BigInteger(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ladders")),
         sa.UniqueConstraint("name", name=op.f("uq_ladders_name")),
     )
@@ -143,6 +144,13 @@ def upgrade() -> None:
         "upload_attempts",
         ["owner_id", "began"],
         unique=False,
+    )
+    op.create_table(
+        "figures",
+        sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["game"], ["games.number"], name=op.f("fk_figures_game")),
+        sa.PrimaryKeyConstraint("game", name=op.f("pk_figures")),
     )
     op.create_table(
         "notes",
