@@ -132,6 +132,8 @@ class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.V
     """The allowance and the bank ran out. This always forfeits."""
     FAULT_KIND_STOPPED: _FaultKind.ValueType  # 3
     """A hosted bot's process ended, or was ended for going over a limit. This always forfeits."""
+    FAULT_KIND_LATE: _FaultKind.ValueType  # 4
+    """Under a pace, no answer came in time. The first legal action is played."""
 
 class FaultKind(_FaultKind, metaclass=_FaultKindEnumTypeWrapper):
     """The ways in which a seat can go wrong."""
@@ -143,6 +145,8 @@ FAULT_KIND_OUT_OF_TIME: FaultKind.ValueType  # 2
 """The allowance and the bank ran out. This always forfeits."""
 FAULT_KIND_STOPPED: FaultKind.ValueType  # 3
 """A hosted bot's process ended, or was ended for going over a limit. This always forfeits."""
+FAULT_KIND_LATE: FaultKind.ValueType  # 4
+"""Under a pace, no answer came in time. The first legal action is played."""
 Global___FaultKind: _TypeAlias = FaultKind  # noqa: Y015
 
 class _Ending:
@@ -246,19 +250,26 @@ class Clock(_message.Message):
 
     ALLOWANCE_MS_FIELD_NUMBER: _builtins.int
     BANK_MS_FIELD_NUMBER: _builtins.int
+    PACE_MS_FIELD_NUMBER: _builtins.int
     allowance_ms: _builtins.int
     """Milliseconds for each move."""
     bank_ms: _builtins.int
     """Milliseconds in each seat's bank when a game starts."""
+    pace_ms: _builtins.int
+    """If not 0, every move takes this long, forced or not and whenever it is answered, so that time
+    carries no signal. The allowance is then half of this, and there is no bank. An answer counts
+    until the pace is up. After that the move is FAULT_KIND_LATE.
+    """
     def __init__(
         self,
         *,
         allowance_ms: _builtins.int = ...,
         bank_ms: _builtins.int = ...,
+        pace_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowance_ms", b"allowance_ms", "bank_ms", b"bank_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowance_ms", b"allowance_ms", "bank_ms", b"bank_ms", "pace_ms", b"pace_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -144,6 +144,7 @@ class HandRecord(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     THINK_MS_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
     dealer: _builtins.int
     """The dealer's seat."""
     upcard: _cards_pb2.Card.ValueType
@@ -168,6 +169,12 @@ class HandRecord(_message.Message):
     def points(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """What each side scored. Empty if the hand is unfinished."""
 
+    @_builtins.property
+    def held(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Under a pace, the index in `moves` of each move that took longer, once for each extra pace.
+        The table waits only for a hosted bot that was kept from a CPU, or a house bot that searches.
+        """
+
     def __init__(
         self,
         *,
@@ -178,10 +185,11 @@ class HandRecord(_message.Message):
         seats: _abc.Iterable[_builtins.int] | None = ...,
         think_ms: _abc.Iterable[_builtins.int] | None = ...,
         points: _abc.Iterable[_builtins.int] | None = ...,
+        held: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealer", b"dealer", "dealt", b"dealt", "moves", b"moves", "points", b"points", "seats", b"seats", "think_ms", b"think_ms", "upcard", b"upcard"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealer", b"dealer", "dealt", b"dealt", "held", b"held", "moves", b"moves", "points", b"points", "seats", b"seats", "think_ms", b"think_ms", "upcard", b"upcard"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -222,6 +222,8 @@ const (
 	FaultKind_FAULT_KIND_OUT_OF_TIME FaultKind = 2
 	// A hosted bot's process ended, or was ended for going over a limit. This always forfeits.
 	FaultKind_FAULT_KIND_STOPPED FaultKind = 3
+	// Under a pace, no answer came in time. The first legal action is played.
+	FaultKind_FAULT_KIND_LATE FaultKind = 4
 )
 
 // Enum value maps for FaultKind.
@@ -231,12 +233,14 @@ var (
 		1: "FAULT_KIND_ILLEGAL_ACTION",
 		2: "FAULT_KIND_OUT_OF_TIME",
 		3: "FAULT_KIND_STOPPED",
+		4: "FAULT_KIND_LATE",
 	}
 	FaultKind_value = map[string]int32{
 		"FAULT_KIND_UNSPECIFIED":    0,
 		"FAULT_KIND_ILLEGAL_ACTION": 1,
 		"FAULT_KIND_OUT_OF_TIME":    2,
 		"FAULT_KIND_STOPPED":        3,
+		"FAULT_KIND_LATE":           4,
 	}
 )
 
@@ -455,7 +459,11 @@ type Clock struct {
 	// Milliseconds for each move.
 	AllowanceMs uint32 `protobuf:"varint,1,opt,name=allowance_ms,json=allowanceMs,proto3" json:"allowance_ms,omitempty"`
 	// Milliseconds in each seat's bank when a game starts.
-	BankMs        uint32 `protobuf:"varint,2,opt,name=bank_ms,json=bankMs,proto3" json:"bank_ms,omitempty"`
+	BankMs uint32 `protobuf:"varint,2,opt,name=bank_ms,json=bankMs,proto3" json:"bank_ms,omitempty"`
+	// If not 0, every move takes this long, forced or not and whenever it is answered, so that time
+	// carries no signal. The allowance is then half of this, and there is no bank. An answer counts
+	// until the pace is up. After that the move is FAULT_KIND_LATE.
+	PaceMs        uint32 `protobuf:"varint,3,opt,name=pace_ms,json=paceMs,proto3" json:"pace_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -500,6 +508,13 @@ func (x *Clock) GetAllowanceMs() uint32 {
 func (x *Clock) GetBankMs() uint32 {
 	if x != nil {
 		return x.BankMs
+	}
+	return 0
+}
+
+func (x *Clock) GetPaceMs() uint32 {
+	if x != nil {
+		return x.PaceMs
 	}
 	return 0
 }
@@ -931,10 +946,11 @@ const file_euchre_arena_v1_game_proto_rawDesc = "" +
 	"\fdefend_alone\x18\a \x01(\bR\vdefendAlone\x12%\n" +
 	"\x0ecanadian_loner\x18\b \x01(\bR\rcanadianLoner\x129\n" +
 	"\n" +
-	"loner_lead\x18\t \x01(\x0e2\x1a.euchre_arena.v1.LonerLeadR\tlonerLead\"C\n" +
+	"loner_lead\x18\t \x01(\x0e2\x1a.euchre_arena.v1.LonerLeadR\tlonerLead\"\\\n" +
 	"\x05Clock\x12!\n" +
 	"\fallowance_ms\x18\x01 \x01(\rR\vallowanceMs\x12\x17\n" +
-	"\abank_ms\x18\x02 \x01(\rR\x06bankMs\"\xa5\x01\n" +
+	"\abank_ms\x18\x02 \x01(\rR\x06bankMs\x12\x17\n" +
+	"\apace_ms\x18\x03 \x01(\rR\x06paceMs\"\xa5\x01\n" +
 	"\x06Action\x12/\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1b.euchre_arena.v1.ActionKindR\x04kind\x12)\n" +
 	"\x04card\x18\x02 \x01(\x0e2\x15.euchre_arena.v1.CardR\x04card\x12)\n" +
@@ -986,12 +1002,13 @@ const file_euchre_arena_v1_game_proto_rawDesc = "" +
 	"\x16ACTION_KIND_NAME_TRUMP\x10\x03\x12\x17\n" +
 	"\x13ACTION_KIND_DISCARD\x10\x04\x12\x1c\n" +
 	"\x18ACTION_KIND_DEFEND_ALONE\x10\x05\x12\x14\n" +
-	"\x10ACTION_KIND_PLAY\x10\x06*z\n" +
+	"\x10ACTION_KIND_PLAY\x10\x06*\x8f\x01\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19FAULT_KIND_ILLEGAL_ACTION\x10\x01\x12\x1a\n" +
 	"\x16FAULT_KIND_OUT_OF_TIME\x10\x02\x12\x16\n" +
-	"\x12FAULT_KIND_STOPPED\x10\x03*n\n" +
+	"\x12FAULT_KIND_STOPPED\x10\x03\x12\x13\n" +
+	"\x0fFAULT_KIND_LATE\x10\x04*n\n" +
 	"\x06Ending\x12\x16\n" +
 	"\x12ENDING_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11ENDING_PLAYED_OUT\x10\x01\x12\x12\n" +
