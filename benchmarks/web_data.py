@@ -68,14 +68,20 @@ def fill(path: Path, games: int) -> None:
 
 def _add_accounts(database: sqlite3.Connection) -> None:
     for id, name in enumerate(LADDERS, 1):
-        database.execute("INSERT INTO ladders VALUES (?, ?, NULL, 0)", (id, name))
-    for id in range(1, BOTS + 1):
-        database.execute("INSERT INTO owners VALUES (?, ?, ?, NULL, 0)", (id, *[f"owner{id}"] * 2))
         database.execute(
-            "INSERT INTO bots VALUES (?, ?, ?, ?, NULL, 0)", (id, id, *[f"bot{id}"] * 2)
+            "INSERT INTO ladders (id, name, rated_through) VALUES (?, ?, 0)", (id, name)
+        )
+    for id in range(1, BOTS + 1):
+        database.execute(
+            "INSERT INTO owners (id, name, name_key, created) VALUES (?, ?, ?, 0)",
+            (id, *[f"owner{id}"] * 2),
+        )
+        database.execute(
+            "INSERT INTO bots (id, owner_id, name, name_key, created) VALUES (?, ?, ?, ?, 0)",
+            (id, id, *[f"bot{id}"] * 2),
         )
     database.executemany(
-        "INSERT INTO versions VALUES (?, ?, ?, ?, 0)",
+        "INSERT INTO versions (id, bot_id, label, recency, created) VALUES (?, ?, ?, ?, 0)",
         ((v + 1, v % BOTS + 1, f"v{v // BOTS + 1}", v // BOTS + 1) for v in range(VERSIONS)),
     )
 
@@ -153,7 +159,7 @@ def _add_totals(
             "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)", (key + p for p in points)
         )
         rating = (*key, *points[-1][2:], played, wins[version])
-        database.execute("INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?)", rating)
+        database.execute("INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, '')", rating)
     database.execute("INSERT INTO totals VALUES (?, 0, ?)", (ladder, json.dumps(field)))
     database.execute("UPDATE ladders SET rated_through = ? WHERE id = ?", (through, ladder))
 

@@ -6,10 +6,11 @@ docs/fair-play.md gives the reasons.
 import math
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
+from euchre_ladder.names import HOUSE
 from euchre_ladder.results import Z95, Rating
 
 
@@ -29,8 +30,8 @@ class Recency:
         return f"needs {games} in the last {days}, has {played:,}"
 
 
-def bounds(owned: Iterable[tuple[Hashable, Rating]]) -> dict[int, float]:
-    """By version, the figure that ranks it, given each rating on a ladder with its owner.
+def bounds(owned: Iterable[tuple[str, Rating]]) -> dict[int, float]:
+    """By version, the figure that ranks it, given each rating on a ladder with its owner's name.
 
     The luckiest of k tries is on average at most sqrt(2 ln k) standard errors too high, so that
     much comes off the interval's lower end. A version with fewer games than this one is that share
@@ -39,7 +40,8 @@ def bounds(owned: Iterable[tuple[Hashable, Rating]]) -> dict[int, float]:
     by_owner = defaultdict(list)
     for owner, rating in owned:
         by_owner[owner].append(rating)
-    found = {}
+    # The house picks no version for its luck.
+    found = {rating.version_id: rating.low for rating in by_owner.pop(HOUSE, [])}
     for ratings in by_owner.values():
         games = sorted(max(rating.games, 1) for rating in ratings)
         totals = [0, *accumulate(games)]

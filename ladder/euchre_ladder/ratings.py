@@ -1,32 +1,25 @@
 """Fit Elo ratings and their intervals to all of a ladder's results at once.
 
-docs/ratings.md gives the model. In here strengths are natural log-odds, and a "player" is anything
-with a strength of its own: a version, or a stand-in in the seats that one version forfeited.
+docs/ratings.md gives the model. In here strengths are natural log-odds.
 """
 
 import itertools
 import math
-from array import array
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_ladder.results import Rating, Result, Seat
+from euchre_ladder.field import Field, Floats, read_field
+from euchre_ladder.results import Z95, Rating, Result
+from euchre_ladder.scoresheet import Ints, Scoresheet
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int32]
-Flags = NDArray[np.bool_]
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 ANCHOR_ELO = 1000.0
 
 _ELO = 400 / math.log(10)
-_Z95 = 1.959964
-_MOST_SIDES = 3
 _PRIOR_PRECISION = (_ELO / 400) ** 2  # A standard deviation of 400 Elo.
 _TOLERANCE = 1e-3  # On the last Newton step, which leaves an error of about its square.
 _ROUGH_TOLERANCE = 0.2
@@ -46,9 +39,10 @@ def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
     `anchor` reads 1000; if it has no games, the field's mean does. `results` is read once, and its
     order changes nothing. A result that no game could have had raises ValueError.
     """
-    field = _read(results)
-    if field is None:
+    sheet = Scoresheet.of(results)
+    if not len(sheet.winner):
         return []
+    field = read_field(sheet)
     prior = _prior(field)
     strength = _strengths(field, prior)
     games, wins = _tally(field)
@@ -65,7 +59,7 @@ def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
             )
 
     elos = (ANCHOR_ELO + _ELO * (rated - strength[origin].mean())).tolist()
-    margins = (_Z95 * _ELO * np.sqrt(variance)).tolist()
+    margins = (Z95 * _ELO * np.sqrt(variance)).tolist()
     ratings = [
         Rating(version_id, elo, elo - margin, elo + margin, played, won)
         for version_id, elo, margin, played, won in zip(
@@ -76,103 +70,7 @@ def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
     return sorted(ratings, key=lambda rating: (-rating.low, rating.version_id))
 
 
-@dataclass(frozen=True)
-class _Field:
-    """The results as arrays. Games with the same seats and winner are one "table"."""
-
-    versions: list[int]  # The ids of the first players.
-    stand_ins: list[int]  # For each later player, the player whose strength it starts from.
-    sides: int
-
-    # By seat and table. Tables with fewer seats are padded with seats of no weight.
-    entrant: Ints  # Who began the game; -1 in padding.
-    player: Ints  # Who finished it.
-    side: NDArray[np.int8]
-    weight: Floats  # The seat's share of its side.
-    charged: Flags  # A forfeit that the table's result does not already count as a loss.
-
-    # By table.
-    winner: NDArray[np.int8]
-    count: Floats
-
-    # By mirrored game, sorted by deal and then table.
-    mirrored_table: Ints
-    mirrored_deal: Ints
-
-    @property
-    def players(self) -> int:
-        return len(self.versions) + len(self.stand_ins)
-
-
-def _read(results: Iterable[Result]) -> _Field | None:
-    seat_codes: dict[Seat, int] = defaultdict(itertools.count().__next__)
-    deal_codes: dict[Hashable, int] = defaultdict(itertools.count().__next__)
-    codes, sizes, winners, deals = array("i"), array("i"), array("i"), array("i")
-    for seats, won, mirror in results:
-        codes.extend(map(seat_codes.__getitem__, seats))
-        sizes.append(len(seats))
-        winners.append(won)
-        deals.append(-1 if mirror is None else deal_codes[mirror])
-    if not sizes:
-        return None
-    deal_codes.clear()
-    for seat in seat_codes:
-        if not 0 <= seat.side < _MOST_SIDES:
-            raise ValueError(f"a side is 0, 1 or 2, but a result has {seat}")
-
-    # Numbering and sorting by content alone fixes the order of every sum that follows.
-    kinds = sorted(seat_codes, key=lambda seat: (*seat[:3], seat[3] is None, seat[3] or 0))
-    renumbered = np.argsort([seat_codes[seat] for seat in kinds])
-    rows = np.full((len(sizes), max(sizes) + 1), len(kinds), np.int32)
-    rows[:, :-1][np.arange(max(sizes)) < np.asarray(sizes)[:, None]] = renumbered[codes]
-    rows[:, -1] = winners
-    order = np.lexsort(rows.T)
-    rows = rows[order]
-    is_new = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))
-    table = np.cumsum(is_new, dtype=np.int32) - 1
-    kind, winner = rows[is_new, :-1].T.copy(), rows[is_new, -1]
-    deal = np.asarray(deals)[order]
-    mirrored = np.flatnonzero(deal >= 0)
-    mirrored = mirrored[np.argsort(deal[mirrored], kind="stable")]
-
-    reliefs = {
-        seat: (seat.version_id, seat.stand_in_id)
-        for seat in kinds
-        if seat.forfeited and seat.stand_in_id is not None
-    }
-    pairs = sorted(set(reliefs.values()))
-    versions = sorted({seat.version_id for seat in kinds} | {house for _, house in pairs})
-    number: dict[Hashable, int] = {key: at for at, key in enumerate([*versions, *pairs])}
-    entrant = np.array([number[seat.version_id] for seat in kinds] + [-1], np.int32)[kind]
-    finishers = [number[reliefs.get(seat, seat.version_id)] for seat in kinds]
-    player = np.array([*finishers, 0], np.int32)[kind]
-    side = np.array([seat.side for seat in kinds] + [0], np.int8)[kind]
-    forfeited = np.array([seat.forfeited for seat in kinds] + [False], np.bool_)[kind]
-
-    seated = entrant >= 0
-    winning = seated & (side == winner)
-    if not winning.any(axis=0).all():
-        raise ValueError("a result's winner is a side where nobody sat")
-    if not (seated & ~winning).any(axis=0).all():
-        raise ValueError("a result has only one side")
-    members = np.stack([(seated & (side == own)).sum(axis=0) for own in side])
-    return _Field(
-        versions=versions,
-        stand_ins=[number[house] for _, house in pairs],
-        sides=int(side.max()) + 1,
-        entrant=entrant,
-        player=player,
-        side=side,
-        weight=seated / np.maximum(members, 1),
-        charged=forfeited & (winning | (player != entrant)),
-        winner=winner.astype(np.int8),
-        count=np.bincount(table).astype(np.float64),
-        mirrored_table=table[mirrored],
-        mirrored_deal=deal[mirrored],
-    )
-
-
-def _tally(field: _Field) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _tally(field: Field) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each version's games and wins, once a game however many seats it had."""
     games, wins = np.zeros((2, len(field.versions)), np.int64)
     winning = field.side == field.winner
@@ -185,7 +83,7 @@ def _tally(field: _Field) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return games, wins
 
 
-def _prior(field: _Field) -> Floats:
+def _prior(field: Field) -> Floats:
     """The prior's precision matrix. Like the results, it cares only for differences.
 
     Versions are measured from their mean. Stand-ins' seats are measured from the typical player,
@@ -200,14 +98,14 @@ def _prior(field: _Field) -> Floats:
     return _PRIOR_PRECISION * precision
 
 
-def _typical(field: _Field) -> Floats:
+def _typical(field: Field) -> Floats:
     """Weights on the versions, by how much each has played, that add up to 1."""
     played = _by_player(field, field.weight)[: len(field.versions)] + 1
     weights: Floats = played / played.sum()
     return weights
 
 
-def _by_player(field: _Field, by_seat: Floats) -> Floats:
+def _by_player(field: Field, by_seat: Floats) -> Floats:
     total = np.bincount(field.player.ravel(), (by_seat * field.count).ravel(), field.players)
     return total.astype(np.float64, copy=False)
 
@@ -229,19 +127,19 @@ def _softmax(strengths: Floats) -> Floats:
     return odds
 
 
-def _chances(field: _Field, strength: Floats) -> Floats:
+def _chances(field: Field, strength: Floats) -> Floats:
     """By seat and table, the chance that the seat's side wins."""
     strengths = _side_strengths(field.side, field.weight, strength[field.player], field.sides)
     return np.take_along_axis(_softmax(strengths), field.side, axis=0)
 
 
-def _surprise(field: _Field, chance: Floats) -> Floats:
+def _surprise(field: Field, chance: Floats) -> Floats:
     """By seat and table, the slope of one game's log-likelihood in the seat's strength."""
     surprise: Floats = field.weight * ((field.side == field.winner) - chance)
     return surprise
 
 
-def _information(field: _Field, chance: Floats, count: Floats) -> Floats:
+def _information(field: Field, chance: Floats, count: Floats) -> Floats:
     """The Fisher information in `count` games of each table."""
     size = field.players
     half = np.zeros(size * size)
@@ -253,7 +151,7 @@ def _information(field: _Field, chance: Floats, count: Floats) -> Floats:
     return square + square.T
 
 
-def _strengths(field: _Field, prior: Floats) -> Floats:
+def _strengths(field: Field, prior: Floats) -> Floats:
     """The main fit: every player's strength at the table, with no forfeit charged."""
     strength, centre = np.zeros((2, field.players))
     if field.stand_ins:
@@ -266,7 +164,7 @@ def _strengths(field: _Field, prior: Floats) -> Floats:
 
 
 def _solve(
-    field: _Field, prior: Floats, centre: Floats, strength: Floats, tolerance: float
+    field: Field, prior: Floats, centre: Floats, strength: Floats, tolerance: float
 ) -> Floats:
     """Newton's method, from `strength` to where the results' pull balances the prior's."""
 
@@ -293,7 +191,7 @@ def _stiffness(information: Floats, prior: Floats) -> Floats:
     return information + prior + 1 / len(prior)
 
 
-def _variance(field: _Field, prior: Floats, strength: Floats, origin: NDArray[np.intp]) -> Floats:
+def _variance(field: Field, prior: Floats, strength: Floats, origin: NDArray[np.intp]) -> Floats:
     """The sandwich variance of each version's distance from the mean of `origin`."""
     chance = _chances(field, strength)
     information = _information(field, chance, field.count)
@@ -304,7 +202,7 @@ def _variance(field: _Field, prior: Floats, strength: Floats, origin: NDArray[np
     return variance
 
 
-def _noise(field: _Field, chance: Floats, information: Floats) -> Floats:
+def _noise(field: Field, chance: Floats, information: Floats) -> Floats:
     """The covariance of the results' pull on the players.
 
     For a lone game the model gives it. For a mirrored deal it is measured, and blended with the
@@ -345,7 +243,7 @@ def _grained(values: Floats) -> Floats:
     return np.rint(values / _GRAIN) * _GRAIN
 
 
-def _forfeiters(field: _Field) -> Iterator[tuple[int, Ints]]:
+def _forfeiters(field: Field) -> Iterator[tuple[int, Ints]]:
     """Each version with a forfeit to charge, and all the tables where it sat."""
     versions = np.unique(field.entrant[field.charged])
     seat, table = np.nonzero(np.isin(field.entrant, versions))
@@ -356,7 +254,7 @@ def _forfeiters(field: _Field) -> Iterator[tuple[int, Ints]]:
 
 
 def _charge_forfeits(
-    field: _Field, strength: Floats, version: int, tables: Ints, variance: float
+    field: Field, strength: Floats, version: int, tables: Ints, variance: float
 ) -> tuple[float, float]:
     """Refit one version with its forfeits as losses, holding everyone else where they are.
 

@@ -14,12 +14,15 @@ import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
 # An idle worker is let go, to give back its memory.
 _IDLE_SECONDS = 10.0
 _WINDING_UP_SECONDS = 5.0
+_NICENESS = 10
 _MOST_REPLY_BYTES = 64 * 1024 * 1024
 
 
@@ -81,9 +84,20 @@ class Jobs:
         await self.close()
 
 
+def give_way() -> None:
+    """For a job that no clock waits on: from now on its worker yields to tables and bots.
+
+    Linux may share out the cores by session first. A worker has a session of its own, and `nice`
+    counts only within one.
+    """
+    if sys.platform == "linux" and os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
 def _work() -> None:
     if sys.platform != "win32":
-        os.nice(10)  # Tables and bots come first.
+        os.nice(_NICENESS)  # Tables and bots come first.
     replies, sys.stdout = sys.stdout, sys.stderr
     requests: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()

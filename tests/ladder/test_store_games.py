@@ -107,18 +107,16 @@ def test_listings_filter_and_page_newest_first(store):
     assert listed(store, ladder="nowhere") == listed(store, limit=-1) == []
 
 
-def test_results_stream_one_ladder_up_to_a_number(store, monkeypatch):
-    monkeypatch.setattr("euchre_ladder.store.games._RESULTS_A_READ", 2)
+def test_results_are_of_one_ladder_up_to_a_number(store, monkeypatch):
+    monkeypatch.setattr("euchre_ladder.store.scoresheets._NUMBERS_A_READ", 2)
     store.games.write(
         [], [game(n, mirror=str(n), ladder="open" if n % 3 else "pairs") for n in range(1, 10)]
     )
     assert (store.games.newest("open"), store.games.newest("nowhere")) == (8, 0)
     assert list(store.games.results("open", through=7)) == [Result(SEATS, 0, n) for n in "12457"]
     assert list(store.games.results("nowhere")) == []
-    stream = store.games.results("pairs")
-    next(stream)
-    store.games.write([], [game(10, ladder="pairs")])
-    assert [result.mirror for result in stream] == ["6", "9"]
+    assert list(store.games.results("pairs", through=2)) == []
+    assert [result.mirror for result in store.games.results("pairs")] == ["3", "6", "9"]
 
 
 def test_writers_on_many_threads_and_connections_lose_nothing(store, tmp_path):
@@ -168,7 +166,7 @@ def test_a_bot_stands_by_its_latest_rated_version_not_its_best(store):
     bot = store.accounts.bot_named("a")
     second = store.accounts.version(bot, "v2")
     store.standings.save("open", [rating(1, 950), rating(second.id, 900)], through=1)
-    assert (labels(), labels(all_versions=True)) == (["v2"], ["v1", "v2"])
+    assert (labels(), labels(all_versions=True)) == (["v2"], ["v2", "v1"])
     store.accounts.version(bot, "v1")
     assert labels() == ["v1"]
     store.accounts.version(bot, "unrated")

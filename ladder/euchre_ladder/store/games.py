@@ -1,25 +1,24 @@
 """Storing games and reading them back."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select
 
 from euchre_ladder.games import GameSummary, Outcome, StoredGame
-from euchre_ladder.results import Result, Seat
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import unpack
 from euchre_ladder.store.ladders import bind_rules, ladder_ids
 from euchre_ladder.store.listing import newest_numbers, summaries
 from euchre_ladder.store.publishing import begin, left_running, publish
-from euchre_ladder.store.schema import games, notes, records, seats
+from euchre_ladder.store.schema import games, notes, records
+
+if TYPE_CHECKING:
+    from euchre_ladder.scoresheet import Scoresheet
 
 MAX_LISTED = 10_000
 """The most games that one call lists; `before` reaches the rest."""
 
-_RESULTS_A_READ = 5_000
 _LARGEST_NUMBER = 2**63 - 1
 
 
@@ -92,44 +91,13 @@ class Games:
             on_ladder = games.c.ladder_id == ladder_ids(connection).get(ladder)
             return connection.scalar(select(func.max(games.c.number)).where(on_ladder)) or 0
 
-    def results(self, ladder: str, through: int | None = None) -> Iterator[Result]:
-        """The ladder's games that are not void, oldest first, up to the number `through`.
+    def results(self, ladder: str, through: int | None = None) -> "Scoresheet":
+        """The ladder's games that are not void, oldest first, up to the number `through`."""
+        # Only a process that fits ratings should load NumPy.
+        from euchre_ladder.store.scoresheets import read_scoresheet
 
-        That defaults to the newest game when reading starts. No connection is held between
-        reads, so a slow consumer holds up nothing.
-        """
         last = self.newest(ladder) if through is None else through
-        with self._database.reading() as connection:
-            ladder_id = ladder_ids(connection).get(ladder)
-        rated = (
-            select(games.c.number, games.c.winner, games.c.mirror)
-            .where(games.c.ladder_id == ladder_id, games.c.number <= last)
-            .where(games.c.winner.is_not(None))
-            .order_by(games.c.number)
-            .limit(_RESULTS_A_READ)
-        )
-        seating = (
-            select(seats.c.game, *(seats.c[field] for field in Seat._fields))
-            .where(seats.c.ladder_id == ladder_id)
-            .order_by(seats.c.game, seats.c.seat)
-        )
-        # A million games hold few different seats, so they share them.
-        shared_seat = cache(Seat)
-        after = 0
-        while True:
-            seated = defaultdict(list)
-            with self._database.reading() as connection:
-                rows = connection.execute(rated.where(games.c.number > after)).all()
-                if not rows:
-                    return
-                after = rows[-1].number
-                query = seating.where(seats.c.game.between(rows[0].number, after))
-                # Rows that are dropped in small lots never trouble the garbage collector.
-                seat_rows = chain.from_iterable(connection.execute(query).partitions(100))
-                for number, version, side, forfeited, stand_in in seat_rows:
-                    seated[number].append(shared_seat(version, side, forfeited, stand_in))
-            for number, winner, mirror in rows:
-                yield Result(tuple(seated[number]), winner, mirror)
+        return read_scoresheet(self._database, ladder, last)
 
     # Last, because from here on its name hides the built-in from annotations.
     def list(

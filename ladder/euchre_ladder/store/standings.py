@@ -1,12 +1,13 @@
 """Storing each ladder's latest ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import select
 
 from euchre_ladder.accounts import Bot, Version
+from euchre_ladder.names import HOUSE
+from euchre_ladder.ranking import bounds
 from euchre_ladder.results import Rating
 from euchre_ladder.store import schema
 from euchre_ladder.store.database import Database
@@ -21,27 +22,49 @@ _RATED_VERSIONS = (
         owners.c.id,
         owners.c.name,
         versions.c.label,
+        schema.ratings.c.unranked,
         *(schema.ratings.c[field] for field in Rating._fields),
     )
     .join_from(schema.ratings, versions)
     .join(bots, bots.c.id == versions.c.bot_id)
     .join(owners, owners.c.id == bots.c.owner_id)
+    .where(owners.c.banned.is_(None))
     .order_by(versions.c.recency)
 )
+_REPLACED = "replaced"
 
 
 @dataclass(frozen=True, slots=True)
 class Standing:
     version: Version
     rating: Rating
+    bound: float
+    """What it is ranked by."""
+    rank: int | None
+    unranked: str
+    """Why it has no rank; empty if it has one."""
+
+    @property
+    def replaced(self) -> bool:
+        return self.unranked == _REPLACED
 
 
 class Standings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, ladder: str, ratings: Sequence[Rating], through: int) -> None:
-        """Replace the ladder's ratings with those fitted to its games up to number `through`."""
+    def save(
+        self,
+        ladder: str,
+        ratings: Sequence[Rating],
+        through: int,
+        unranked: Mapping[int, str] | None = None,
+    ) -> None:
+        """Replace the ladder's ratings with those fitted to its games up to number `through`.
+
+        `unranked` says, by version, why its games earn it no rank.
+        """
+        reasons = unranked or {}
         table = schema.ratings
         with self._database.writing() as connection:
             ladder_id = ensure_ladder(connection, ladder)
@@ -51,7 +74,11 @@ class Standings:
             take_snapshots(connection, ladder_id, ratings)
             connection.execute(table.delete().where(table.c.ladder_id == ladder_id))
             if ratings:
-                rows = [{"ladder_id": ladder_id, **rating._asdict()} for rating in ratings]
+                rows = [
+                    {"ladder_id": ladder_id, "unranked": reasons.get(rating.version_id, "")}
+                    | rating._asdict()
+                    for rating in ratings
+                ]
                 connection.execute(table.insert(), rows)
 
     def through(self, ladder: str) -> int:
@@ -61,40 +88,17 @@ class Standings:
             return connection.scalar(query) or 0
 
     def read(self, ladder: str, *, all_versions: bool = False) -> list[Standing]:
-        """The standings, by the lower end of the interval, best first.
+        """The standings in order of rank, and then the unranked, best first.
 
         Unless `all_versions`, a bot has one row: of its versions that are rated on this ladder,
-        the one that was current last.
+        the one that was current last. Banned owners' bots have none.
         """
-        with self._database.reading() as connection:
-            on_ladder = schema.ratings.c.ladder_id == ladder_ids(connection).get(ladder)
-            rows = connection.execute(_RATED_VERSIONS.where(on_ladder)).all()
-        standings = [_standing(*row) for row in rows]
-        if not all_versions:
-            standings = list({each.version.bot.id: each for each in standings}.values())
-        return sorted(standings, key=lambda each: (-each.rating.low, each.version.id))
+        wanted = [each for each in self._by_recency(ladder) if all_versions or not each.replaced]
+        return sorted(wanted, key=lambda each: (each.rank is None, -each.bound, each.version.id))
 
     def of_bot(self, ladder: str, bot_id: int) -> list[Standing]:
         """The bot's versions that are rated on this ladder, the one that was current last first."""
-        with self._database.reading() as connection:
-            on_ladder = schema.ratings.c.ladder_id == ladder_ids(connection).get(ladder)
-            rows = connection.execute(_RATED_VERSIONS.where(on_ladder, bots.c.id == bot_id)).all()
-        return [_standing(*row) for row in reversed(rows)]
-
-    def rank(self, ladder: str, rating: Rating) -> int:
-        """The place, from 1, that `read` gives a rating of a bot's latest version."""
-        table = schema.ratings
-        query = (
-            select(versions.c.bot_id, table.c.low, table.c.version_id)
-            .join_from(table, versions)
-            .join(ladders, ladders.c.id == table.c.ladder_id)
-            .where(ladders.c.name == ladder)
-            .order_by(versions.c.recency)
-        )
-        with self._database.reading() as connection:
-            latest = {bot: (-low, id) for bot, low, id in connection.execute(query).all()}
-        own = (-rating.low, rating.version_id)
-        return 1 + sum(other < own and other[1] != own[1] for other in latest.values())
+        return [each for each in self._by_recency(ladder) if each.version.bot.id == bot_id][::-1]
 
     def history(self, ladder: str, version_id: int) -> list[Snapshot]:
         """A version's ratings over time, oldest first, and ending with the present one."""
@@ -102,10 +106,24 @@ class Standings:
             ladder_id = ladder_ids(connection).get(ladder)
             return [] if ladder_id is None else history(connection, ladder_id, version_id)
 
-
-def _standing(
-    bot_id: int, bot_name: str, owner_id: int, owner_name: str, label: str, *figures: Any
-) -> Standing:
-    rating = Rating(*figures)
-    bot = Bot(bot_id, bot_name, owner_id, owner_name)
-    return Standing(Version(rating.version_id, bot, label), rating)
+    def _by_recency(self, ladder: str) -> list[Standing]:
+        with self._database.reading() as connection:
+            on_ladder = schema.ratings.c.ladder_id == ladder_ids(connection).get(ladder)
+            rows = connection.execute(_RATED_VERSIONS.where(on_ladder)).all()
+        rated = [(Bot(*row[:4]), row[4], row[5], Rating(*row[6:])) for row in rows]
+        bound = bounds((bot.owner_name, rating) for bot, *_, rating in rated)
+        latest = {bot.id: rating.version_id for bot, *_, rating in rated}
+        # House bots play only as they are needed, so they need no recent games.
+        unranked = {
+            rating.version_id: (lack if bot.owner_name != HOUSE else "")
+            if latest[bot.id] == rating.version_id
+            else _REPLACED
+            for bot, _, lack, rating in rated
+        }
+        ranked = sorted((id for id in bound if not unranked[id]), key=lambda id: (-bound[id], id))
+        rank = {id: place for place, id in enumerate(ranked, 1)}
+        return [
+            Standing(Version(id, bot, label), rating, bound[id], rank.get(id), unranked[id])
+            for bot, label, _, rating in rated
+            for id in [rating.version_id]
+        ]

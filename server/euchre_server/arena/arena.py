@@ -52,7 +52,7 @@ class Arena:
         self.ladders: dict[str, Ladder] = {}
         for name, ladder in settings.ladders.items():
             store.games.bind_ladder(name, _canonical(ladder))
-            rater = Rater(self._jobs, database, name, house[ANCHOR.name].id)
+            rater = Rater(self._jobs, database, name, house[ANCHOR.name].id, ladder.recency)
             self.ladders[name] = Ladder(
                 name, ladder, self.floor, store, self._scribe, rater, self._review
             )

@@ -6,13 +6,15 @@ from typing import Any
 
 import structlog
 
+from euchre_ladder.ranking import Recency
 from euchre_ladder.store import Store
-from euchre_server.jobs import JobFailed, Jobs
+from euchre_server.jobs import JobFailed, Jobs, give_way
 
 _SHORTEST_REST = 1.0
 # Fitting takes at most a fifth of a core, however long the history grows.
 _REST_PER_FIT = 4
 _REST_AFTER_FAILURE = 5.0
+_FEW_GAMES = 20_000
 _SEASONED_GAMES = 200
 # In Elo over the anchor: about half way to house:expert.
 _STRONG_LEAD = 100
@@ -20,15 +22,28 @@ _STRONG_LEAD = 100
 log = structlog.get_logger()
 
 
-def refit(database: str, ladder: str, anchor: int) -> dict[str, Any]:
+def refit(
+    database: str,
+    ladder: str,
+    anchor: int,
+    recent_games: int = Recency.games,
+    recent_days: float = Recency.days,
+) -> dict[str, Any]:
     """The job: fit all of a ladder's games and save the ratings."""
     from euchre_ladder.ratings import ANCHOR_ELO, fit
 
     began = time.process_time()
+    recency = Recency(recent_games, recent_days)
     with Store(database) as store:
         through = store.games.newest(ladder)
-        ratings = fit(store.games.results(ladder, through), anchor)
-        store.standings.save(ladder, ratings, through)
+        # A short fit goes ahead at once, so that a newcomer sees its rating on a busy machine too.
+        if store.totals.games(ladder) > _FEW_GAMES:
+            give_way()
+        sheet = store.games.results(ladder, through)
+        ratings = fit(sheet, anchor)
+        recent = sheet.recent_games(recency.days)
+        lacks = {r.version_id: recency.lack(recent.get(r.version_id, 0)) for r in ratings}
+        store.standings.save(ladder, ratings, through, lacks)
     seasoned = [rating for rating in ratings if rating.games >= _SEASONED_GAMES]
     return {
         "seconds": time.process_time() - began,
@@ -38,12 +53,20 @@ def refit(database: str, ladder: str, anchor: int) -> dict[str, Any]:
 
 
 class Rater:
-    def __init__(self, jobs: Jobs, database: str, ladder: str, anchor: int) -> None:
+    def __init__(
+        self, jobs: Jobs, database: str, ladder: str, anchor: int, recency: Recency
+    ) -> None:
         # By the latest fit, the versions that are past their first games, and the strong of them.
         self.seasoned: set[int] = set()
         self.strong: set[int] = set()
         self._jobs = jobs
-        self._arguments = {"database": database, "ladder": ladder, "anchor": anchor}
+        self._arguments = {
+            "database": database,
+            "ladder": ladder,
+            "anchor": anchor,
+            "recent_games": recency.games,
+            "recent_days": recency.days,
+        }
         self._stale = asyncio.Event()
         self._next_fit = asyncio.Event()
 

@@ -82,6 +82,9 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
                 games=rating.games,
                 wins=rating.wins,
                 online=version.id in online,
+                rank=standing.rank,
+                unranked=standing.unranked,
+                bound=standing.bound,
             )
         return response
 

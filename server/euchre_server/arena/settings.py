@@ -38,6 +38,10 @@ class LadderSettings(Section):
         return Rules.named(self.rule_set, self.options)
 
     @cached_property
+    def recency(self) -> Recency:
+        return Recency(self.recent_games, self.recent_days)
+
+    @cached_property
     def clock(self) -> Clock:
         return Clock(self.allowance, self.bank, self.pace)
 

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 def standings_json(standings: "Sequence[Standing]") -> list[dict[str, object]]:
     from euchre_server.records.log import json_form
 
-    return [{"rank": rank, **json_form(standing)} for rank, standing in enumerate(standings, 1)]
+    return [
+        {"rank": None, **json_form(standing), "unranked": standing.unranked or None}
+        for standing in standings
+    ]
 
 
 def say_standings(standings: "Sequence[Standing]") -> None:
@@ -20,20 +23,25 @@ def say_standings(standings: "Sequence[Standing]") -> None:
         say("No game has been rated yet.")
         return
     say_table(
-        ["#", "Bot", "Version", "Elo", "95% interval", "Games", "Won", ""],
+        ["#", "Bot", "Version", "Elo", "95% interval", "Bound", "Games", "Won", ""],
         (
             [
-                rank,
+                standing.rank or "-",
                 standing.name,
                 standing.version,
                 f"{standing.elo:.0f}",
                 f"{standing.low:4.0f} to {standing.high:4.0f}",
+                f"{standing.bound:.0f}",
                 f"{standing.games:,}",
                 f"{standing.wins / standing.games:.0%}" if standing.games else "",
-                "online" if standing.online else "",
+                "; ".join(filter(None, ["online" if standing.online else "", standing.unranked])),
             ]
-            for rank, standing in enumerate(standings, 1)
+            for standing in standings
         ),
-        right={"#", "Elo", "95% interval", "Games", "Won"},
+        right={"#", "Elo", "95% interval", "Bound", "Games", "Won"},
     )
-    say("", "Ranked by the lower end of the interval, which narrows as a bot plays.")
+    say(
+        "",
+        "Ranked by the bound: the interval's lower end, less an allowance for luck among an",
+        "owner's other versions. It nears the rating as a version plays.",
+    )

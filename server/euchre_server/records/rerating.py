@@ -5,6 +5,7 @@ from functools import cache
 from euchre_arena.v1.arena_pb2 import Standing
 from euchre_arena.v1.game_pb2 import Rules
 from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.ranking import bounds
 from euchre_ladder.results import Result, Seat
 from euchre_sdk.house import NOVICE
 from euchre_sdk.messages import read_rules
@@ -42,17 +43,21 @@ class Rerating:
         self._results.append(Result(tuple(seats), record.result.winner, mirror))
 
     def standings(self) -> list[Standing]:
-        """Of every version, best first."""
+        """Of every version, best first. Each has a rank, however old its games are."""
         from euchre_ladder.ratings import fit
 
         anchor = self._version(NOVICE.name, NOVICE.version)
         named = {number: version for version, number in self._versions.items()}
+        ratings = fit(self._results, anchor)
+        owners = {number: self._owners.get(name, "") for number, (name, _) in named.items()}
+        bound = bounds((owners[rating.version_id], rating) for rating in ratings)
         standings = []
-        for rating in fit(self._results, anchor):
+        for rank, rating in enumerate(sorted(ratings, key=lambda r: -bound[r.version_id]), 1):
             figures = rating._asdict()
-            name, version = named[figures.pop("version_id")]
-            owner = self._owners.get(name, "")
-            standings.append(Standing(name=name, version=version, owner=owner, **figures))
+            number = figures.pop("version_id")
+            name, version = named[number]
+            figures |= {"owner": owners[number], "bound": bound[number], "rank": rank}
+            standings.append(Standing(name=name, version=version, **figures))
         return standings
 
     def _version(self, name: str, version: str) -> int:

@@ -27,7 +27,7 @@ def _ladder(request: Request) -> Response:
         **report,
         page=page_of(report["standings"], request, "page"),
         ladders=list(site.ladders),
-        axis=Axis.covering(end for row in report["standings"] for end in (row["low"], row["high"])),
+        axis=Axis.covering(row[end] for row in report["standings"] for end in ("bound", "high")),
         games=reports.games(site, {"ladder": name, "limit": _LATEST})["games"],
         steps=invitation.steps(site, name, host, https=https),
         protos=_PROTOS,

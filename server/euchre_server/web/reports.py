@@ -50,7 +50,7 @@ class Ladders(TypedDict):
 
 
 class Row(TypedDict):
-    # None for a version that a later one has replaced.
+    # None if `unranked` gives a reason.
     rank: int | None
     name: str
     version: str
@@ -62,6 +62,8 @@ class Row(TypedDict):
     wins: int
     online: bool
     provisional: bool
+    bound: float
+    unranked: str | None
 
 
 class Standings(TypedDict):
@@ -183,8 +185,8 @@ def ladder_named(site: Site, name: str) -> Ladder:
 
 def standings(site: Site, ladder: str) -> Standings:
     about = ladder_named(site, ladder)
-    ranked = enumerate(site.store.standings.read(ladder), 1)
-    return {"ladder": about, "standings": [_row(site, ladder, *each) for each in ranked]}
+    rated = site.store.standings.read(ladder)
+    return {"ladder": about, "standings": [_row(site, ladder, each) for each in rated]}
 
 
 def bot(site: Site, name: str, ladder: str | None = None, version: str | None = None) -> BotReport:
@@ -192,12 +194,11 @@ def bot(site: Site, name: str, ladder: str | None = None, version: str | None = 
     found, store = _bot_named(site, name), site.store
     if ladder:
         _known_ladder(site, ladder)
-    rated: list[tuple[int, BotVersion]] = []
+    rated: list[tuple[Standing, BotVersion]] = []
     for each in site.ladders:
-        for age, standing in enumerate(store.standings.of_bot(each, found.id)):
-            rank = None if age else store.standings.rank(each, standing.rating)
-            row: BotVersion = {**_row(site, each, rank, standing), "ladder": each}
-            rated.append((standing.version.id, row))
+        for standing in store.standings.of_bot(each, found.id):
+            row: BotVersion = {**_row(site, each, standing), "ladder": each}
+            rated.append((standing, row))
     report: BotReport = {
         "name": found.name,
         "owner": found.owner_name,
@@ -210,10 +211,10 @@ def bot(site: Site, name: str, ladder: str | None = None, version: str | None = 
         "field": None,
     }
     wanted = [
-        (id, row)
-        for id, row in rated
+        (standing.version.id, row)
+        for standing, row in rated
         if (not ladder or row["ladder"] == ladder)
-        and (row["version"] == version if version else row["rank"])
+        and (row["version"] == version if version else not standing.replaced)
     ]
     if not wanted:
         if version:
@@ -301,10 +302,10 @@ def _time(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
-def _row(site: Site, ladder: str, rank: int | None, standing: Standing) -> Row:
+def _row(site: Site, ladder: str, standing: Standing) -> Row:
     version, rating = standing.version, standing.rating
     return {
-        "rank": rank,
+        "rank": standing.rank,
         "name": version.bot.name,
         "version": version.label,
         "owner": version.bot.owner_name,
@@ -315,6 +316,8 @@ def _row(site: Site, ladder: str, rank: int | None, standing: Standing) -> Row:
         "wins": rating.wins,
         "online": version.id in site.online.get(ladder, ()),
         "provisional": rating.games < _SETTLED_GAMES or rating.high - rating.low > _SETTLED_WIDTH,
+        "bound": round(standing.bound, 1),
+        "unranked": standing.unranked or None,
     }
 
 

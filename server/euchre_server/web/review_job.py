@@ -1,20 +1,17 @@
 """The job that reviews a stored game. Only a worker imports this, since it loads the solver."""
 
 import json
-import os
-import sys
-from contextlib import suppress
-from pathlib import Path
 
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.store import Store
+from euchre_server.jobs import give_way
 from euchre_server.review.findings import METHOD
 from euchre_server.review.reviewing import review_game
 
 
 def save_review(database: str, game: str) -> None:
     """Does nothing if the review is there already, or the game's record is not."""
-    _give_way()
+    give_way()
     with Store(database) as store:
         stored = store.games.record(game)
         if stored is None or store.reviews.get(game, METHOD) is not None:
@@ -22,10 +19,3 @@ def save_review(database: str, game: str) -> None:
         document = review_game(GameRecord.FromString(stored[0])).document()
         text = json.dumps(document, separators=(",", ":"), allow_nan=False)
         store.reviews.save(game, METHOD, text.encode())
-
-
-def _give_way() -> None:
-    """Linux may share out the cores by session first, and `nice` then counts only within one."""
-    if sys.platform == "linux" and os.getsid(0) == os.getpid():
-        with suppress(OSError):
-            Path("/proc/self/autogroup").write_text("10")

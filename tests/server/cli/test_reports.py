@@ -26,15 +26,15 @@ def log(games, tmp_path):
 
 
 def test_the_ladder_is_a_table_of_text(run_euchre, fake_arena):
-    rating = {"elo": 1100.4, "low": 980, "high": 1220, "games": 1200, "wins": 600}
+    rating = {"elo": 1100.4, "low": 980, "high": 1220, "bound": 975, "games": 1200, "wins": 600}
     fake_arena.standings = [
-        {"name": "名前", "version": "[red]\x1b", "online": True, **rating},
-        {"name": "house:novice", "version": "1", **rating},
+        {"name": "名前", "version": "[red]\x1b", "online": True, "rank": 1, **rating},
+        {"name": "house:novice", "version": "1", "unranked": "needs more", **rating},
     ]
     assert run_euchre("ladder").out.splitlines()[2:5] == [
-        "#  Bot           Version     Elo  95% interval  Games  Won",
-        r"1  名前          [red]\x1b  1100   980 to 1220  1,200  50%  online",
-        "2  house:novice  1          1100   980 to 1220  1,200  50%",
+        "#  Bot           Version     Elo  95% interval  Bound  Games  Won",
+        r"1  名前          [red]\x1b  1100   980 to 1220    975  1,200  50%  online",
+        "-  house:novice  1          1100   980 to 1220    975  1,200  50%  needs more",
     ]
 
 
@@ -42,7 +42,7 @@ def test_the_ladders_json_has_every_field_even_at_zero(run_euchre, fake_arena):
     fake_arena.standings = [{"name": name} for name in "abc"]
     reply = json.loads(run_euchre("ladder", "pairs", "--all-versions", "--json").out)
     assert reply["ladder"]["name"] == "pairs"
-    expected = {"rank": 3, "name": "c", "elo": 0, "low": 0, "high": 0, "games": 0}
+    expected = {"rank": None, "name": "c", "elo": 0, "low": 0, "high": 0, "games": 0}
     assert reply["standings"][2].items() >= expected.items()
 
 

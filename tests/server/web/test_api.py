@@ -47,7 +47,7 @@ def arena(tmp_path):
         store.accounts.version(made[0].bot, "two")
         finished = [stored(n, n % 2) for n in range(1, 9)] + [stored(9, 0, True), stored(10, None)]
         store.games.write([stored(11, None)], finished)
-        lows = {1: 1050, 2: 1010, 3: 700, 4: 990, 5: 1000}
+        lows = {1: 1050, 2: 1010, 3: 700, 4: 990, 5: 1020}
         ratings = [Rating(id, 1060, low, 1100, 40, 9) for id, low in lows.items()]
         store.standings.save("open", ratings, through=10)
         settings = Settings()
