@@ -71,3 +71,5 @@ class GameSummary:
     reason: str
     mirror: str | None
     seats: tuple[SeatSummary, ...]
+    pruned: bool = False
+    """Only its result is kept."""

@@ -10,13 +10,17 @@ from euchre_ladder.store.accounts import Accounts
 from euchre_ladder.store.actions import Actions
 from euchre_ladder.store.database import Database, StoreError, sqlite_url
 from euchre_ladder.store.games import Games
+from euchre_ladder.store.invitations import Invitations
 from euchre_ladder.store.ladders import RulesChanged
 from euchre_ladder.store.migrations import migrate
+from euchre_ladder.store.pruning import Pruning
+from euchre_ladder.store.owners import Owners
 from euchre_ladder.store.reviews import Reviews
 from euchre_ladder.store.seasons import Seasons
 from euchre_ladder.store.standings import Standing, Standings
 from euchre_ladder.store.totals import Totals
 from euchre_ladder.store.uploads import Upload, Uploads
+from euchre_ladder.store.voiding import Voiding
 
 __all__ = ["RulesChanged", "Standing", "Store", "StoreError", "Upload", "sqlite_url"]
 
@@ -34,11 +38,15 @@ class Store:
         self.accounts = Accounts(self._database)
         self.actions = Actions(self._database)
         self.games = Games(self._database)
+        self.pruning = Pruning(self._database)
+        self.invitations = Invitations(self._database)
+        self.owners = Owners(self._database)
         self.reviews = Reviews(self._database)
         self.seasons = Seasons(self._database)
         self.standings = Standings(self._database)
         self.totals = Totals(self._database)
         self.uploads = Uploads(self._database)
+        self.voiding = Voiding(self._database)
 
     def close(self) -> None:
         self._database.close()

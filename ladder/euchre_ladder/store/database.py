@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Executable, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 BUSY_SECONDS = 10.0
@@ -16,6 +17,9 @@ BUSY_SECONDS = 10.0
 
 # A record is about 1 KB. A page of the default 4 KB holds three and wastes a quarter of itself.
 _PAGE_BYTES = 16384
+_PAGES_A_SHRINK = 128
+# The log of writes grows while a backup reads, and is then cut back to this.
+_LOG_BYTES = 32 * 2**20
 _POSTGRESQL_WRITE_LOCK = int.from_bytes(b"euchre")
 
 _DAMAGED = "Restore it from a backup, or move it away to start afresh."
@@ -92,6 +96,59 @@ class Database:
         finally:
             self._writer.release()
 
+    @contextmanager
+    def writing_in_turn(self) -> Iterator[Connection]:
+        """`writing`, for one of many. No lock here is fair, so it then rests for the others.
+
+        SQLite's waiting writers look again after about as long as they have waited so far.
+        """
+        with self.writing() as connection:
+            began = time.monotonic()
+            yield connection
+        time.sleep(2 * (time.monotonic() - began))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """`reading`, but every statement sees what the first one saw."""
+        with self.reading() as connection:
+            connection.exec_driver_sql(
+                "BEGIN"
+                if self._sqlite
+                else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            )
+            yield connection
+
+    def batches(self, connection: Connection, query: Executable) -> Iterator[list[dict[str, Any]]]:
+        """A query's rows. A failure names this database, even inside another's transaction."""
+        try:
+            result = connection.execute(query)
+            names = list(result.keys())
+            for rows in result.partitions():
+                yield [dict(zip(names, row, strict=True)) for row in rows]
+        except (SQLAlchemyError, sqlite3.Error) as error:
+            raise self._failure(error) from error
+
+    def shrink(self) -> int:
+        """Give some of SQLite's unused bytes back to the disk, and say how many: 0 at the end."""
+        if not self._sqlite:
+            return 0
+        with self.writing_in_turn() as connection:
+            free = connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
+            # The driver takes only the first step of this statement, which frees one page.
+            for _ in range(min(free, _PAGES_A_SHRINK)):
+                connection.exec_driver_sql("PRAGMA incremental_vacuum(1)").close()
+            freed: int = free - connection.exec_driver_sql("PRAGMA freelist_count").scalar_one()
+        with self.reading() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+        return freed * _PAGE_BYTES
+
+    def check(self) -> None:
+        """Read all of a SQLite file, and raise StoreError at any damage."""
+        with self.reading() as connection:
+            verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+        if verdict != "ok":
+            raise StoreError(f"The database {self.name} is damaged: {' '.join(verdict.split())}.")
+
     def close(self) -> None:
         self._closed = True
         self._engine.dispose()
@@ -128,10 +185,14 @@ def _engine(address: URL, **driver_options: object) -> Engine:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
     # SQLite does not wait by itself when two processes turn a new file to WAL at once.
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
+            # Only a new file can be given this, and on any other it would wait for the writer.
+            if not connection.execute("PRAGMA page_count").fetchone()[0]:
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             connection.execute("PRAGMA journal_mode = WAL")
             break
         except sqlite3.OperationalError as error:

@@ -8,12 +8,17 @@ from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from euchre_ladder.games import GameSummary, Outcome, Seat, SeatSummary, StoredGame
 from euchre_ladder.store.encoding import from_microseconds
-from euchre_ladder.store.schema import bots, games, ladders, owners, seats, versions
+from euchre_ladder.store.schema import bots, games, ladders, owners, records, seats, versions
 
 _stand_in_versions = versions.alias("stand_in_versions")
 _stand_ins = bots.alias("stand_ins")
 
-_GAMES = select(games, ladders.c.name).join_from(games, ladders).order_by(games.c.number.desc())
+_GAMES = (
+    select(games, ladders.c.name, records.c.game.is_(None).label("pruned"))
+    .join_from(games, ladders)
+    .outerjoin(records, records.c.game == games.c.number)
+    .order_by(games.c.number.desc())
+)
 _SEATS = (
     select(
         seats.c.game,
@@ -104,6 +109,7 @@ def summaries(connection: Connection, condition: ColumnElement[bool]) -> list[Ga
             reason=row.reason,
             mirror=row.mirror,
             seats=tuple(seated[row.number]),
+            pruned=row.pruned,
         )
         for row in rows
     ]

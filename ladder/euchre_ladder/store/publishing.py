@@ -6,10 +6,12 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 
 from euchre_ladder.games import StoredGame
 from euchre_ladder.store.encoding import pack, to_microseconds
+from euchre_ladder.store.figures import pack_figures
 from euchre_ladder.store.ladders import ensure_ladder
 from euchre_ladder.store.listing import game_kind, seat_kind
 from euchre_ladder.store.running import running_row, void_game
 from euchre_ladder.store.schema import (
+    figures,
     games,
     ladders,
     notes,
@@ -78,11 +80,18 @@ def publish(connection: Connection, finished: Sequence[StoredGame]) -> None:
         for owner_id, note in game.notes.items()
         if note
     ]
+    figure_rows = [
+        {"game": number, "packed": pack_figures(game.figures)}
+        for number, game in numbered
+        if game.figures and game.winner is not None
+    ]
     connection.execute(games.insert(), game_rows)
     connection.execute(_ADD_SEAT, seat_rows)
     connection.execute(records.insert(), record_rows)
     if note_rows:
         connection.execute(notes.insert(), note_rows)
+    if figure_rows:
+        connection.execute(figures.insert(), figure_rows)
     add_up(connection, new, ladder_ids)
 
 

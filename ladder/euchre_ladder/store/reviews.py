@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from euchre_ladder.store.database import Database, StoreError
 from euchre_ladder.store.encoding import pack, unpack
-from euchre_ladder.store.schema import games, reviews
+from euchre_ladder.store.schema import games, records, reviews
 
 MOST_BYTES = 100_000_000
 """Of all the reviews together, as compressed."""
@@ -43,6 +43,8 @@ class Reviews:
             game = connection.scalar(select(games.c.number).where(games.c.id == game_id))
             if game is None:
                 raise StoreError(f"There is no finished game {game_id} to keep a review of.")
+            if connection.scalar(select(records.c.game).where(records.c.game == game)) is None:
+                return  # It was pruned while it was being reviewed.
             connection.execute(
                 reviews.delete().where(reviews.c.game == game, reviews.c.method == method)
             )

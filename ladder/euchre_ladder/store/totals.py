@@ -84,13 +84,31 @@ def add_up(
     connection: Connection, new: Sequence[StoredGame], ladder_ids: Mapping[str, int]
 ) -> None:
     """Add games to the totals, in the transaction that publishes them."""
+    _add(connection, new, ladder_ids, 1)
+
+
+def take_out(
+    connection: Connection, old: Sequence[StoredGame], ladder_ids: Mapping[str, int]
+) -> None:
+    """Undo `add_up`, in the transaction that voids the games."""
+    _add(connection, old, ladder_ids, -1)
+    ids = {seat.version_id for game in old for seat in game.seats}
+    theirs = meetings.c.ladder_id.in_(ladder_ids.values()) & meetings.c.version_id.in_(ids)
+    connection.execute(meetings.delete().where(theirs, meetings.c.games == 0))
+
+
+def _add(
+    connection: Connection, batch: Sequence[StoredGame], ladder_ids: Mapping[str, int], sign: int
+) -> None:
     for name, ladder_id in ladder_ids.items():
-        if rated := [game for game in new if game.ladder == name and game.winner is not None]:
-            _add_figures(connection, ladder_id, rated)
-            _add_meetings(connection, ladder_id, rated)
+        if rated := [game for game in batch if game.ladder == name and game.winner is not None]:
+            _add_figures(connection, ladder_id, rated, sign)
+            _add_meetings(connection, ladder_id, rated, sign)
 
 
-def _add_figures(connection: Connection, ladder_id: int, rated: Sequence[StoredGame]) -> None:
+def _add_figures(
+    connection: Connection, ladder_id: int, rated: Sequence[StoredGame], sign: int
+) -> None:
     sums: dict[int, Counter[str]] = defaultdict(Counter)
     for game in rated:
         for seat, figures in zip(game.seats, game.figures, strict=False):
@@ -99,17 +117,22 @@ def _add_figures(connection: Connection, ladder_id: int, rated: Sequence[StoredG
     for counts in sums.values():
         field.update(counts)
     sums[FIELD] = field
+    for counts in sums.values():
+        for name in counts:
+            counts[name] *= sign
     # No other writer runs beside this one, so what is read here stays true.
     for version, stored in connection.execute(_COUNTS, {"ladder": ladder_id, "ids": list(sums)}):
         sums[version].update(json.loads(stored))
     rows = [
-        {"ladder": ladder_id, "version": version, "counts": json.dumps(counts)}
+        {"ladder": ladder_id, "version": version, "counts": json.dumps(+counts)}
         for version, counts in sums.items()
     ]
     connection.execute(_SET_COUNTS, rows)
 
 
-def _add_meetings(connection: Connection, ladder_id: int, rated: Sequence[StoredGame]) -> None:
+def _add_meetings(
+    connection: Connection, ladder_id: int, rated: Sequence[StoredGame], sign: int
+) -> None:
     ids = list({seat.version_id for game in rated for seat in game.seats})
     bot_of = {row.id: row.bot_id for row in connection.execute(_BOT_IDS, {"ids": ids})}
     games: Counter[tuple[int, bool, int]] = Counter()
@@ -127,7 +150,7 @@ def _add_meetings(connection: Connection, ladder_id: int, rated: Sequence[Stored
                 wins[version, partners, bot] += outcome is Outcome.WON
     rows = [
         {"ladder": ladder_id, "version": version, "partners": partners, "bot": bot}
-        | {"games": played, "wins": wins[version, partners, bot]}
+        | {"games": sign * played, "wins": sign * wins[version, partners, bot]}
         for (version, partners, bot), played in games.items()
     ]
     if rows:

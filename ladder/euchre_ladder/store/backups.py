@@ -1,0 +1,126 @@
+"""The backup file: a ZIP of a manifest, a SQLite database and the settings. Its format is public."""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+
+from euchre_ladder.store.copying import copy_tables
+from euchre_ladder.store.database import Database, StoreError, sqlite_url
+from euchre_ladder.store.migrations import REVISIONS, migrate
+
+FORMAT_VERSION = 1
+"""It rises only when a release that knows the one before would misread the file."""
+
+_MANIFEST, _DATABASE, _SETTINGS = "euchre-backup.json", "arena.sqlite", "arena.toml"
+# A ZIP begins with its first member's name, at this offset, so even a stump can be recognised.
+_NAME_AT = 30
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
+
+Progress = Callable[[int], None]
+
+
+@dataclass(frozen=True)
+class Backup:
+    made: datetime
+    rows: dict[str, int]
+    """By table."""
+    settings: bytes | None
+
+
+def write_backup(url: str, settings: bytes | None, path: Path, copied: Progress) -> Backup:
+    """The file appears whole and checked, or not at all. It replaces only another backup."""
+    if path.exists() and not (path.is_file() and _begins_as_backup(path)):
+        raise StoreError(f"{path} is not a backup, so it is left as it is: name another file.")
+    with TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent) as scratch:
+        inside, draft = Path(scratch, _DATABASE), Path(scratch, "backup")
+        made = datetime.now(UTC).replace(microsecond=0)
+        with _current(url) as source, _current(sqlite_url(inside)) as target:
+            rows = copy_tables(source, target, copied)
+            target.check()
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "schema": REVISIONS[-1],
+            "made": made.isoformat(),
+            "rows": rows,
+        }
+        draft.touch(0o600)
+        inside.chmod(0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
+            if settings is not None:
+                archive.writestr(_SETTINGS, settings)
+            archive.write(inside, _DATABASE)
+        sync(draft)
+        with zipfile.ZipFile(draft) as archive:
+            if archive.testzip():
+                raise StoreError(f"The backup did not read back as written. Check {path}'s disk.")
+        draft.replace(path)
+        sync(path.parent)
+    return Backup(made, rows, settings)
+
+
+def read_backup(path: Path) -> Backup:
+    """What it says of itself. Raises StoreError if it is foreign, cut short or too new."""
+    if not _begins_as_backup(path):
+        raise StoreError(f"{path} is not a backup of an arena: `euchre admin backup` makes those.")
+    with _opened(path) as archive:
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format_version"] > FORMAT_VERSION or manifest["schema"] not in REVISIONS:
+            raise StoreError(f"{path} was made by a newer release. Upgrade euchre-arena to use it.")
+        settings = archive.read(_SETTINGS) if _SETTINGS in archive.namelist() else None
+        return Backup(datetime.fromisoformat(manifest["made"]), dict(manifest["rows"]), settings)
+
+
+def restore_backup(path: Path, url: str, scratch: Path, copied: Progress) -> dict[str, int]:
+    """Check a backup's database in the empty folder `scratch`, and copy it to an empty one."""
+    inside = scratch / "from-backup.sqlite"
+    with _opened(path) as archive, archive.open(_DATABASE) as packed, inside.open("xb") as file:
+        copyfileobj(packed, file)
+    with closing(Database(sqlite_url(inside))) as source:
+        try:
+            source.check()
+        except StoreError:
+            raise StoreError(f"The database in {path} is damaged. Use another backup.") from None
+        migrate(source)
+        with _current(url) as target:
+            return copy_tables(source, target, copied)
+
+
+def sync(path: Path) -> None:
+    """Have a file, or a folder's names, outlast a power cut. Windows cannot open a folder."""
+    if os.name == "posix" or path.is_file():
+        descriptor = os.open(path, os.O_RDWR if path.is_file() else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _begins_as_backup(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(_NAME_AT + len(_MANIFEST))
+    return start.startswith(b"PK") and start[_NAME_AT:] == _MANIFEST.encode()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except _DAMAGE:
+        raise StoreError(f"{path} is cut short or damaged. Use another copy of it.") from None
+
+
+@contextmanager
+def _current(url: str) -> Iterator[Database]:
+    with closing(Database(url)) as database:
+        migrate(database)
+        yield database
