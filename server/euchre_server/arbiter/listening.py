@@ -3,19 +3,21 @@
 import errno
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import grpc
 
 from euchre_server.arbiter.stream import REQUEST_BYTES
 from euchre_server.errors import UserError
 
+# To the handler, a message over gRPC's limit looks like the end of the stream. So the limit that
+# bots are told is lower by this factor, and is checked where it can be explained.
+MESSAGE_HEADROOM = 4
+
 SERVER_OPTIONS = [
     # Otherwise two servers silently share a port.
     ("grpc.so_reuseport", 0),
-    # To the handler, a message over this limit looks like the end of the stream. So the limit that
-    # bots are told is lower, and is checked where it can be explained.
-    ("grpc.max_receive_message_length", 4 * REQUEST_BYTES),
+    ("grpc.max_receive_message_length", MESSAGE_HEADROOM * REQUEST_BYTES),
     # Notice a frozen peer, and let clients check on us as often as every 5 s.
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.keepalive_timeout_ms", 20_000),
@@ -31,11 +33,13 @@ def listen(
     port: int,
     tls: grpc.ServerCredentials | None = None,
     options: Mapping[str, int] | None = None,
+    interceptors: Sequence[grpc.aio.ServerInterceptor] = (),
 ) -> tuple[grpc.aio.Server, int]:
     """A server that is bound but not started, and its port. Port 0 takes a free one."""
     # gRPC does not say why it cannot bind, so ask the system first.
     bind(host, port, "--port").close()
-    server = grpc.aio.server(options=[*dict(SERVER_OPTIONS, **options or {}).items()])
+    chosen = dict(SERVER_OPTIONS, **options or {})
+    server = grpc.aio.server(options=[*chosen.items()], interceptors=interceptors)
     try:
         if tls:
             return server, server.add_secure_port(address(host, port), tls)
@@ -52,7 +56,7 @@ def bind(host: str, port: int, option: str) -> socket.socket:
     """A listening socket. The error for a port in use names the option that sets it."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise UserError(

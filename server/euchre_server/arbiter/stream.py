@@ -13,11 +13,11 @@ from euchre_arena.v1 import arbiter_pb2
 from euchre_engine.rules import Rules
 from euchre_sdk.messages import rules_message
 from euchre_server.arbiter import wire
+from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.clock import Clock
-from euchre_server.arbiter.contestant import MOST_MISSED, MOST_TABLES, Contestant
+from euchre_server.arbiter.contestant import MOST_MISSED, MOST_TABLES, Contestant, tables_wanted
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.outbox import Outbox
-from euchre_server.arbiter.pacing import Pacing
 from euchre_server.arbiter.refusal import Refusal, bearer
 from euchre_server.arbiter.table import FAULTS_TO_FORFEIT, NOTE_CHARACTERS, TurnNotOpen
 
@@ -73,9 +73,13 @@ class PlayStreams:
         host: Host,
         refused: Callable[[Refusal], None] = lambda _: None,
         *,
-        pacing: Pacing | None = None,
+        batching: Batching | None = None,
+        most_tables: int = MOST_TABLES,
+        request_bytes: int = REQUEST_BYTES,
     ) -> None:
-        self._pacing = pacing
+        self._most_tables = most_tables
+        self._request_bytes = request_bytes
+        self._batching = batching
         self._refused = refused
         self._floor = floor
         self._host = host
@@ -95,7 +99,7 @@ class PlayStreams:
             outbox.close(code, sentence)
 
     async def _play(self, _requests: object, context: Context) -> None:
-        outbox = Outbox(self._pacing)
+        outbox = Outbox(self._batching)
         if self._farewell:
             outbox.close(*self._farewell)
         self._outboxes.add(outbox)
@@ -122,7 +126,7 @@ class PlayStreams:
                     "Send the metadata `authorization: Bearer TOKEN`. "
                     "`euchre register NAME` gives a token.",
                 )
-            first = await _first_request(context, outbox)
+            first = await _first_request(context, outbox, self._request_bytes)
             admission = await self._host.admit(token, first.hello)
             if not outbox.closed.is_set():
                 await self._serve(admission, first, context, outbox)
@@ -138,9 +142,9 @@ class PlayStreams:
         self, admission: Admission, first: arbiter_pb2.PlayRequest, context: Context, outbox: Outbox
     ) -> None:
         contestant, hello = admission.contestant, first.hello
-        tables = min(hello.max_tables or 1, MOST_TABLES)
+        tables = min(tables_wanted(hello, admission.clock), self._most_tables)
         contestant.connect(outbox, tables, hello.instance)
-        outbox.put(_welcome(admission, tables))
+        outbox.put(_welcome(admission, tables, self._request_bytes))
         self._floor.resume(contestant)
         # Beside the reader, as the bot's clocks do not wait for the database.
         owed = _owed_endings(contestant, hello.open_games)
@@ -149,14 +153,14 @@ class PlayStreams:
         try:
             self._take(contestant, first, outbox)
             self._host.noticed(contestant)
-            while (request := await _next_request(context)) is not None:
+            while (request := await _next_request(context, self._request_bytes)) is not None:
                 if outbox.closed.is_set():
                     return
                 self._take(contestant, request, outbox)
             outbox.close(
                 grpc.StatusCode.CANCELLED,
                 "The bot closed its side of the stream, or sent a message far over "
-                f"{REQUEST_BYTES} bytes. Keep the stream open to play.",
+                f"{self._request_bytes} bytes. Keep the stream open to play.",
             )
         finally:
             catching_up.cancel()
@@ -204,14 +208,16 @@ def _owed_endings(contestant: Contestant, claimed: Sequence[str]) -> list[str]:
     return [id for id in asked if id not in seated]
 
 
-async def _first_request(context: Context, outbox: Outbox) -> arbiter_pb2.PlayRequest:
+async def _first_request(
+    context: Context, outbox: Outbox, most_bytes: int
+) -> arbiter_pb2.PlayRequest:
     code = grpc.StatusCode.INVALID_ARGUMENT
     advice = "The first request must have `hello`, even if it is empty."
     timer = asyncio.get_running_loop().call_later(
         HELLO_SECONDS, outbox.close, code, f"Nothing came within {HELLO_SECONDS:g} s. {advice}"
     )
     try:
-        request = await _next_request(context)
+        request = await _next_request(context, most_bytes)
     finally:
         timer.cancel()
     if request is None or not request.HasField("hello"):
@@ -219,17 +225,17 @@ async def _first_request(context: Context, outbox: Outbox) -> arbiter_pb2.PlayRe
     return request
 
 
-async def _next_request(context: Context) -> arbiter_pb2.PlayRequest | None:
+async def _next_request(context: Context, most_bytes: int) -> arbiter_pb2.PlayRequest | None:
     try:
         data = await context.read()
     except grpc.aio.BaseError:
         return None
     if not isinstance(data, bytes):
         return None
-    if len(data) > REQUEST_BYTES:
+    if len(data) > most_bytes:
         raise Refusal(
             grpc.StatusCode.RESOURCE_EXHAUSTED,
-            f"A request had {len(data)} bytes, and the limit is {REQUEST_BYTES}. Send fewer "
+            f"A request had {len(data)} bytes, and the limit is {most_bytes}. Send fewer "
             "decisions at a time.",
         )
     try:
@@ -249,7 +255,7 @@ async def _write(context: Context, outbox: Outbox) -> None:
         outbox.close(grpc.StatusCode.CANCELLED, "The connection broke.")
 
 
-def _welcome(admission: Admission, tables: int) -> bytes:
+def _welcome(admission: Admission, tables: int, request_bytes: int) -> bytes:
     welcome = arbiter_pb2.Welcome(
         name=admission.contestant.name,
         version=admission.version,
@@ -258,7 +264,7 @@ def _welcome(admission: Admission, tables: int) -> bytes:
         clock=admission.clock.message(),
         limits=arbiter_pb2.Limits(
             tables=tables,
-            request_bytes=REQUEST_BYTES,
+            request_bytes=request_bytes,
             note_characters=NOTE_CHARACTERS,
             faults=FAULTS_TO_FORFEIT,
         ),

@@ -18,9 +18,14 @@ from euchre_ladder.store import Store, StoreError, sqlite_url
 from euchre_server.arbiter.listening import address, bind, listen
 from euchre_server.arbiter.stream import PlayStreams
 from euchre_server.arena.arena import Arena
+from euchre_server.arena.doorman import Doorman, server_options
 from euchre_server.arena.service import ArenaService
 from euchre_server.arena.settings import DATABASE_FILE, Settings
+from euchre_server.arena.tls import Tls
 from euchre_server.errors import UserError
+from euchre_server.limits.addresses import Proxies
+from euchre_server.limits.gate import Gate, is_right
+from euchre_server.limits.open_files import make_room_for
 from euchre_server.web.process import Orders, run_site
 
 _SERVICES = [
@@ -40,13 +45,19 @@ async def serve(
     host: str,
     port: int,
     web_port: int | None,
-    tls: grpc.ServerCredentials | None,
+    tls: Tls | None,
     on_ready: Callable[[int, int], None],
 ) -> None:
     """Run until SIGINT or SIGTERM. `on_ready` is given the gRPC port and the web's."""
     stop = asyncio.Event()
     with _stopping_on_signals(stop), _sole_use_of(data), ExitStack() as held:
-        server, port = listen(host, port, tls)
+        limits = settings.limits
+        make_room_for(limits.sockets)
+        # The store is opened once both ports are known to be free, and before any call is taken.
+        gate = Gate(limits, "calls_a_minute", lambda secret: is_right(store, secret))
+        doorman = Doorman(gate, Proxies(settings.network.proxies), limits.message_bytes)
+        credentials = tls.credentials if tls else None
+        server, port = listen(host, port, credentials, server_options(limits), [doorman])
         visitors = held.enter_context(_web_socket(host, web_port))
         web_port = visitors.getsockname()[1]
         database = sqlite_url(data / DATABASE_FILE)
@@ -56,7 +67,12 @@ async def serve(
         except StoreError as error:
             raise UserError(str(error)) from None
         with store:
-            streams = PlayStreams(arena.floor, arena)
+            streams = PlayStreams(
+                arena.floor,
+                arena,
+                most_tables=limits.tables_a_bot,
+                request_bytes=limits.message_bytes,
+            )
             server.add_generic_rpc_handlers([streams.handler()])
             service = ArenaService(arena)
             arena_pb2_grpc.add_ArenaServiceServicer_to_server(service, server)
@@ -65,10 +81,11 @@ async def serve(
             log.info(
                 "arena ready",
                 address=address(host, port),
-                web=f"http://{address(host, web_port)}",
+                web=f"{'https' if tls else 'http'}://{address(host, web_port)}",
                 ladders=list(arena.ladders),
             )
-            orders = Orders(database=database, settings=settings, grpc_port=port, tls=bool(tls))
+            files = (tls.certificate, tls.key) if tls else None
+            orders = Orders(database=database, settings=settings, grpc_port=port, tls=files)
             site = asyncio.create_task(run_site(visitors, orders, arena.online))
             try:
                 on_ready(port, web_port)

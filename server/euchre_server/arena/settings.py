@@ -11,6 +11,7 @@ from euchre_engine.rules import Rules
 from euchre_ladder.ranking import Recency
 from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
 from euchre_server.hosting.settings import HostingSettings
+from euchre_server.limits.settings import LimitSettings, NetworkSettings
 from euchre_server.typed_files import Section, read_toml
 from euchre_server.web.settings import WebSettings
 
@@ -60,6 +61,8 @@ class Settings(Section):
     )
     hosting: HostingSettings = HostingSettings.model_validate({})
     web: WebSettings = WebSettings()
+    limits: LimitSettings = LimitSettings()
+    network: NetworkSettings = NetworkSettings()
 
     @field_validator("ladders")
     @classmethod

@@ -33,11 +33,15 @@ def serve(
     ] = None,
     tls_cert: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Speak TLS with this PEM certificate and its chain."),
+        typer.Option(metavar="FILE", help="TLS on both ports: a PEM certificate and its chain."),
     ] = None,
     tls_key: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The certificate's private key, as PEM.")
     ] = None,
+    no_tls: Annotated[
+        bool,
+        typer.Option("--no-tls", help="Listen beyond loopback although keys travel in the clear."),
+    ] = False,
 ) -> None:
     """Run the arena until Ctrl-C."""
     import sys
@@ -48,14 +52,19 @@ def serve(
     from euchre_server.arena.logs import configure_logging
     from euchre_server.arena.settings import read_settings
     from euchre_server.arena.tls import read_tls
+    from euchre_server.errors import UserError
+    from euchre_server.limits.addresses import is_loopback
 
     def greet(port: int, web_port: int) -> None:
-        server = ("grpcs://" if tls else "") + address(_EVERYWHERE.get(host, host), port)
+        name = _EVERYWHERE.get(host, host)
+        if tls and tls.names and (host in _EVERYWHERE or host not in tls.names):
+            name = tls.names[0]
+        server = settings.web.server or ("grpcs://" if tls else "") + address(name, port)
         example = Path(euchre_sdk.__file__).with_name("example.py")
         say(
             "",
             f"The arena is open at {server}. Ctrl-C stops it.",
-            f"Watch it at http://{address(_EVERYWHERE.get(host, host), web_port)}",
+            f"Watch it at {'https' if tls else 'http'}://{address(name, web_port)}",
             "",
             "To enter a bot, paste this into a second terminal:",
             f"  {command_line('register', 'mybot', server=server)}",
@@ -75,6 +84,13 @@ def serve(
 
     settings = read_settings(data, config)
     tls = read_tls(tls_cert, tls_key)
+    if tls and no_tls:
+        raise UserError("Give either --no-tls or a certificate, not both.")
+    if not (tls or no_tls or is_loopback(host)):
+        raise UserError(
+            f"On {host or 'every address'}, keys would cross the network in the clear. Give "
+            "--tls-cert and --tls-key, or --no-tls if you trust the network."
+        )
     configure_logging()
     if sys.platform == "win32":
         from asyncio import run

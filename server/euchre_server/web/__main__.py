@@ -11,13 +11,12 @@ import uvicorn
 from euchre_ladder.store import Store
 from euchre_server.arena.logs import configure_logging
 from euchre_server.jobs import Jobs
+from euchre_server.limits.addresses import Proxies
 from euchre_server.web.app import create_app
+from euchre_server.web.connections import guarded_connection
 from euchre_server.web.process import Orders, taken_over
 from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.site import Site
-
-# Beyond this many at once a visitor gets a 503, so that a crowd cannot use up the memory.
-_MOST_CONNECTIONS = 2000
 
 
 def _hear_who_is_online(site: Site) -> None:
@@ -35,17 +34,28 @@ def main() -> None:
     configure_logging()
     settings = orders.settings
     site = Site(
-        Store(orders.database), settings.ladders, settings.web, orders.grpc_port, orders.tls
+        Store(orders.database),
+        settings.ladders,
+        settings.web,
+        orders.grpc_port,
+        bool(orders.tls),
+        limits=settings.limits,
+        proxies=Proxies(settings.network.proxies),
     )
     if settings.web.reviews:
         site.reviews = ReviewQueue(Jobs(), orders.database)
     threading.Thread(target=_hear_who_is_online, args=(site,), daemon=True).start()
+    certificate, key = orders.tls or (None, None)
     config = uvicorn.Config(
         create_app(site),
         log_level="error",
         lifespan="off",
         server_header=False,
-        limit_concurrency=_MOST_CONNECTIONS,
+        http=guarded_connection(site.gate, site.proxies, settings.limits.sockets),
+        ws="none",
+        proxy_headers=False,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
     )
     # A full collection would otherwise walk every loaded module, and hold a page up for 50 ms.
     gc.freeze()

@@ -1,18 +1,17 @@
 """A game's review in the API. GET only looks, so that following links starts no work."""
 
-from ipaddress import IPv6Address, IPv6Network, ip_address
-
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from euchre_server.limits.addresses import visitor_at
 from euchre_server.review.findings import METHOD
 from euchre_server.web import reports
 from euchre_server.web.problems import BadRequest, Forbidden
 from euchre_server.web.rendering import site_of
 from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.signing_in import is_from_this_site
-from euchre_server.web.site import Site
+from euchre_server.web.site import Site, host_of_visitor
 
 _FAILED = "The review failed, and the arena's log has the cause. Ask again in a minute."
 
@@ -30,20 +29,9 @@ async def review(request: Request) -> Response:
     if cached := await run_in_threadpool(site.store.reviews.get, game, METHOD):
         return Response(b'{"state":"done","review":%b}' % cached, media_type="application/json")
     if asking:
-        site.reviews.ask(game, visitor_at(request.client.host if request.client else ""))
+        site.reviews.ask(game, visitor_at(host_of_visitor(request)))
         state = _state(site.reviews, game)
     return JSONResponse(state, 202 if asking and "place" in state else 200)
-
-
-def visitor_at(host: str) -> str:
-    """One visitor has a whole IPv6 network to choose addresses from."""
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host
-    if isinstance(address, IPv6Address):
-        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
-    return host
 
 
 def _reviewable(site: Site, id: str) -> str:

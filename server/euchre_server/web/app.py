@@ -12,7 +12,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from euchre_ladder.store.database import StoreError
+from euchre_server.limits.gate import OverLimit
 from euchre_server.web import api, pages
+from euchre_server.web.admission import admitting
 from euchre_server.web.headers import with_headers
 from euchre_server.web.problems import Problem
 from euchre_server.web.rendering import render
@@ -23,6 +25,7 @@ _HEADINGS = {
     403: "Out of turn",
     404: "Not in this deck",
     405: "Out of turn",
+    429: "Wait your turn",
     503: "Back in a moment",
 }
 
@@ -33,11 +36,18 @@ def create_app(site: Site) -> ASGIApp:
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app = Starlette(
         routes=[*pages.ROUTES, *api.routes(site), static],
-        exception_handlers=dict.fromkeys((Problem, HTTPException, StoreError, Exception), _explain),
+        exception_handlers=dict.fromkeys(
+            (Problem, OverLimit, HTTPException, StoreError, Exception), _explain
+        ),
     )
     app.state.site = site
+
+    def refuse(request: Request, over: OverLimit) -> Response:
+        # Without its headers, so that the page does not ask the database who is signed in.
+        return _explain(Request({**request.scope, "app": app, "headers": []}), over)
+
     # Outside Starlette, whose answer to a crash passes by its own middleware.
-    return with_headers(app)
+    return with_headers(admitting(app, site, refuse))
 
 
 def _explain(request: Request, error: Exception) -> Response:
@@ -47,6 +57,9 @@ def _explain(request: Request, error: Exception) -> Response:
             status, sentence = error.status, str(error)
             if error.retry_after:
                 headers = {"Retry-After": str(error.retry_after)}
+        case OverLimit():
+            status, sentence = 503 if error.setting == "connections" else 429, str(error)
+            headers = {"Retry-After": str(error.retry_after)}
         case HTTPException(status_code=404):
             status, sentence = 404, f"There is nothing at {request.scope['path']}."
         case HTTPException(status_code=405):

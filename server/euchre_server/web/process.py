@@ -10,6 +10,7 @@ import socket
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import structlog
 from pydantic import BaseModel
@@ -28,7 +29,8 @@ class Orders(BaseModel):
     database: str
     settings: Settings
     grpc_port: int
-    tls: bool
+    # The certificate and its key.
+    tls: tuple[Path, Path] | None
 
 
 async def run_site(

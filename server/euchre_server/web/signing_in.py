@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from euchre_ladder.accounts import UnknownKey
 from euchre_server.web.problems import BadRequest
 from euchre_server.web.rendering import render, site_of
-from euchre_server.web.site import KEY_COOKIE
+from euchre_server.web.site import KEY_COOKIE, host_of_visitor
 
 _LARGEST_FORM = 4096
 _COOKIE_SECONDS = 30 * 24 * 3600
@@ -26,6 +26,7 @@ def sign_in_page(request: Request) -> Response:
 async def sign_in(request: Request) -> Response:
     form = await _form(request)
     key, onward = form.get("key", "").strip().strip('",'), form.get("next", "")
+    await site_of(request).gate.sign_in(host_of_visitor(request), key)
     try:
         await run_in_threadpool(site_of(request).store.accounts.owner_for_key, key)
     except UnknownKey as error:
@@ -33,9 +34,8 @@ async def sign_in(request: Request) -> Response:
             render, request, "sign_in.html", 400, refusal=str(error), next=onward
         )
     response = RedirectResponse(onward if _GAME_PAGE.fullmatch(onward) else "/sign-in", 303)
-    secure = request.headers.get("origin", str(request.url)).startswith("https:")
     response.set_cookie(
-        KEY_COOKIE, key, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax"
+        KEY_COOKIE, key, _COOKIE_SECONDS, secure=_is_secure(request), httponly=True, samesite="lax"
     )
     return response
 
@@ -43,8 +43,14 @@ async def sign_in(request: Request) -> Response:
 async def sign_out(request: Request) -> Response:
     await _form(request)
     response = RedirectResponse("/sign-in", 303)
-    response.delete_cookie(KEY_COOKIE, httponly=True)
+    response.delete_cookie(KEY_COOKIE, secure=_is_secure(request), httponly=True)
     return response
+
+
+def _is_secure(request: Request) -> bool:
+    # The origin is right even behind a proxy that the settings do not name.
+    origin = request.headers.get("origin", "")
+    return request.scope["scheme"] == "https" or origin.startswith("https:")
 
 
 async def _form(request: Request) -> dict[str, str]:

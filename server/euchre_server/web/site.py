@@ -1,11 +1,15 @@
 """All that the pages and the API can see of an arena."""
 
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from starlette.requests import Request
 
 from euchre_ladder.store import Store
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.limits.addresses import Proxies
+from euchre_server.limits.gate import Gate, is_right
+from euchre_server.limits.settings import LimitSettings
 from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.settings import WebSettings
 
@@ -23,6 +27,16 @@ class Site:
     online: dict[str, set[int]] = field(default_factory=dict)
     # None if they are switched off.
     reviews: ReviewQueue | None = None
+    limits: LimitSettings = field(default_factory=LimitSettings)
+    proxies: Proxies = field(default_factory=lambda: Proxies(()))
+
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.limits, "web_requests_a_minute", partial(is_right, self.store))
+
+
+def host_of_visitor(request: Request) -> str:
+    return request.client.host if request.client else ""
 
 
 def owner_key(request: Request) -> str | None:
