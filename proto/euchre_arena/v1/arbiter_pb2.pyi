@@ -48,6 +48,8 @@ class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind
     """A newer connection took over. This stream now ends with ABORTED."""
     NOTICE_KIND_SETTLED: _NoticeKind.ValueType  # 5
     """This version's rating has settled, so from now on it gets few games."""
+    NOTICE_KIND_ARENA_FULL: _NoticeKind.ValueType  # 6
+    """All the tables that the arena allows are in use. The bot is seated as they come free."""
 
 class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
     """What a notice is about. Kinds may be added."""
@@ -63,6 +65,8 @@ NOTICE_KIND_REPLACED: NoticeKind.ValueType  # 4
 """A newer connection took over. This stream now ends with ABORTED."""
 NOTICE_KIND_SETTLED: NoticeKind.ValueType  # 5
 """This version's rating has settled, so from now on it gets few games."""
+NOTICE_KIND_ARENA_FULL: NoticeKind.ValueType  # 6
+"""All the tables that the arena allows are in use. The bot is seated as they come free."""
 Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final
@@ -120,7 +124,8 @@ class Hello(_message.Message):
     """
     max_tables: _builtins.int
     """The most games to play at once. 0 means 1. The arbiter opens one table at first, and more
-    only while the bot's answers come well inside the allowance.
+    only while the bot's answers come well inside the allowance. Under a pace, where a game is
+    mostly waiting, a number above 1 is multiplied by 16.
     """
     instance: _builtins.str
     """Up to 64 random characters, chosen once when the program starts. Once another program has
@@ -351,7 +356,7 @@ class Limits(_message.Message):
     NOTE_CHARACTERS_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     tables: _builtins.int
-    """The most games at once: Hello.max_tables, or the arena's own limit if that is lower."""
+    """The most games at once: what Hello.max_tables asks for, up to the arena's own limit."""
     request_bytes: _builtins.int
     """The size of one PlayRequest."""
     note_characters: _builtins.int

@@ -6,7 +6,9 @@ from collections.abc import Collection
 import grpc
 
 from euchre_arena.v1 import arbiter_pb2
+from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.outbox import Outbox
+from euchre_server.arbiter.promptness import Promptness
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.table import Table
 
@@ -16,6 +18,15 @@ _INSTANCE_CHARACTERS = 64
 # Shares of the allowance. Opening a table for each game that stayed under a quarter doubles them
 # from one round of games to the next, which keeps a bot that answers in turn under a half.
 _PROMPT, _SLOW = 0.25, 0.5
+# A paced game leaves a bot idle for nearly all of its length.
+_PACED_TABLES_FOR_ONE = 16
+
+
+def tables_wanted(hello: arbiter_pb2.Hello, clock: Clock) -> int:
+    """The most that a bot is to sit at. One that plays a game at a time is never given more."""
+    if hello.max_tables <= 1:
+        return 1
+    return hello.max_tables * (_PACED_TABLES_FOR_ONE if clock.pace else 1)
 
 
 class Contestant:
@@ -36,6 +47,7 @@ class Contestant:
         self._catching_up = False
         self._most_tables = 1
         self._tables = 1
+        self._promptness = Promptness()
         self._instance = ""
         self._replaced: deque[str] = deque(maxlen=16)
         self._taken_over = f"Another program connected as {name} and took over its games."
@@ -89,14 +101,27 @@ class Contestant:
         if self.outbox is None or self.outbox.closed.is_set():
             self.missed.append(table.id)
         self.send(ending)
-        share = seat.slowest / table.clock.allowance
-        if share > _SLOW or seat.forfeited:
+        if not table.clock.pace:
+            self._judge(seat.slowest / table.clock.allowance, forfeited=seat.forfeited)
+        self._see_out()
+
+    def keep_pace(self, took: float | None, pace: float, now: float) -> bool:
+        """Take in a paced move, with its time if it was this bot's. True if it gained tables."""
+        if took is not None:
+            self._promptness.answered(took / pace)
+        before = self._tables
+        earned = self._promptness.tables(before, len(self.seats), pace, now)
+        self._tables = min(self._most_tables, earned)
+        return self._tables > before
+
+    def _judge(self, share: float, *, forfeited: bool) -> None:
+        """Take in a game whose slowest answer took this share of the allowance."""
+        if share > _SLOW or forfeited:
             self._tables = max(1, self._tables // 2)
         elif share < _PROMPT and len(self.seats) + 1 >= self._tables // 2:
             # Prompt answers vouch for more tables only if about that many were in use.
             opened = int(_SLOW / share) - 1 if share else self._most_opened
             self._tables = min(self._most_tables, self._tables + min(opened, self._most_opened))
-        self._see_out()
 
     def _see_out(self) -> None:
         if self.leaving and not self.seats and not self._catching_up and self.outbox:

@@ -11,6 +11,7 @@ from euchre_arena.v1 import arbiter_pb2, game_pb2, record_pb2
 from euchre_engine.actions import Action
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
+from euchre_server.arbiter.paced_table import PacedTable
 from euchre_server.arbiter.recording import ending
 from euchre_server.arbiter.searchers import Searchers
 from euchre_server.arbiter.seat import COUNT_BITS
@@ -22,6 +23,7 @@ log = structlog.get_logger()
 class _Sitting(NamedTuple):
     contestants: Mapping[int, Contestant]
     over: asyncio.Event
+    roomier: Callable[[], None]
 
 
 class Floor:
@@ -36,14 +38,25 @@ class Floor:
         self._sittings: dict[Table, _Sitting] = {}
         self._beating = False
 
-    def open(self, table: Table, contestants: Mapping[int, Contestant]) -> asyncio.Event:
+    @property
+    def tables(self) -> int:
+        """Games that have started and whose end is yet to be announced."""
+        return len(self._sittings)
+
+    def open(
+        self,
+        table: Table,
+        contestants: Mapping[int, Contestant],
+        roomier: Callable[[], None] = lambda: None,
+    ) -> asyncio.Event:
         """Start a game, with a contestant for each seat that is not a house bot's.
 
-        The event is set when the game is over.
+        The event is set when the game is over. `roomier` is called when one of the contestants
+        earns more tables before then, as under a pace.
         """
         if len(set(contestants.values())) < len(contestants):
             raise ValueError("one program may not hold two seats of a deal")
-        sitting = self._sittings[table] = _Sitting(contestants, asyncio.Event())
+        sitting = self._sittings[table] = _Sitting(contestants, asyncio.Event(), roomier)
         for number, contestant in contestants.items():
             contestant.seats[table.seats[number].tag] = (table, number)
         if not self._beating:
@@ -81,8 +94,7 @@ class Floor:
 
     def awaiting(self, contestant: Contestant) -> list[Table]:
         """The tables at which it has an open turn."""
-        seats = contestant.seats.values()
-        return [table for table, n in seats if table.result is None and table.game.to_act == n]
+        return [table for table, number in contestant.seats.values() if table.awaits(number)]
 
     def credit(self, contestant: Contestant, seconds: float) -> None:
         """Stop its clocks for time in which it was kept from thinking."""
@@ -95,7 +107,7 @@ class Floor:
             self._step(table, partial(table.abandon, why, self.heartbeat.now()))
 
     def _step(self, table: Table, step: Callable[[], Sent]) -> None:
-        contestants, over = self._sittings[table]
+        contestants, over, _ = self._sittings[table]
         try:
             for number, events in step():
                 contestants[number].send(events)
@@ -133,3 +145,12 @@ class Floor:
         now = self.heartbeat.now()
         for table in [table for table in self._sittings if table.deadline <= now]:
             self._step(table, partial(table.expire, now))
+            if isinstance(table, PacedTable):
+                self._keep_pace(table, now)
+
+    def _keep_pace(self, table: PacedTable, now: float) -> None:
+        contestants, _, roomier = self._sittings[table]
+        asked, took = table.timed or (None, None)
+        for number, contestant in contestants.items():
+            if contestant.keep_pace(took if number == asked else None, table.clock.pace, now):
+                roomier()

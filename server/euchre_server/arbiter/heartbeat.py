@@ -22,6 +22,11 @@ class Heartbeat:
         self._stalled = 0.0
         self._lag = 0.0
 
+    @property
+    def stalled(self) -> float:
+        """The seconds for which it has stood still, in all."""
+        return self._stalled
+
     def now(self) -> float:
         return min(self._monotonic(), self._due) - self._stalled
 

@@ -6,7 +6,7 @@ import grpc
 
 from euchre_arena.v1 import arbiter_pb2
 from euchre_server.arbiter import wire
-from euchre_server.arbiter.pacing import Pacing
+from euchre_server.arbiter.batching import Batching
 
 # Half of what a gRPC client accepts by default, so that all that waits fits in one message.
 MOST_BYTES = 2 * 1024 * 1024
@@ -15,11 +15,11 @@ MOST_BYTES = 2 * 1024 * 1024
 class Outbox:
     """Bounded, so that a bot that stops reading costs a fixed amount of memory.
 
-    Without `pacing`, events are sent as soon as the writer is free.
+    Without `batching`, events are sent as soon as the writer is free.
     """
 
-    def __init__(self, pacing: Pacing | None = None) -> None:
-        self._pacing = pacing
+    def __init__(self, batching: Batching | None = None) -> None:
+        self._batching = batching
         self._timer: asyncio.TimerHandle | None = None
         self._events: list[bytes] = []
         self._bytes = 0
@@ -40,21 +40,21 @@ class Outbox:
             )
         else:
             self._events.append(events)
-            if not self._pacing:
+            if not self._batching:
                 self._ready.set()
             elif not self._timer:
                 loop = asyncio.get_running_loop()
-                self._timer = loop.call_later(self._pacing.hold, self._ready.set)
+                self._timer = loop.call_later(self._batching.hold, self._ready.set)
 
     def asked(self) -> None:
         """Note that a turn is among the events."""
-        if self._pacing and not self.closed.is_set():
-            self._pacing.asked(self._ready)
+        if self._batching and not self.closed.is_set():
+            self._batching.asked(self._ready)
 
     def answered(self) -> None:
         """Note that the bot has sent decisions."""
-        if self._pacing:
-            self._pacing.answered(self._ready)
+        if self._batching:
+            self._batching.answered(self._ready)
 
     def notice(self, kind: arbiter_pb2.NoticeKind.ValueType, text: str) -> None:
         self.put(wire.encode(arbiter_pb2.Event(notice=arbiter_pb2.Notice(kind=kind, text=text))))
@@ -64,8 +64,8 @@ class Outbox:
         if not self.closed.is_set():
             self.status = (code, sentence)
             self.closed.set()
-            if self._pacing:
-                self._pacing.gone(self._ready)
+            if self._batching:
+                self._batching.gone(self._ready)
             self._ready.set()
 
     async def take(self) -> bytes:
@@ -78,7 +78,7 @@ class Outbox:
         if self._timer:
             self._timer.cancel()
             self._timer = None
-        if self._pacing:
-            self._pacing.sent(self._ready)
+        if self._batching:
+            self._batching.sent(self._ready)
         events, self._events, self._bytes = self._events, [], 0
         return b"".join(events)

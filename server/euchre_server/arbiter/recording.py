@@ -65,6 +65,8 @@ def close_record(record: record_pb2.GameRecord, table: Table) -> None:
             think_ms=[0] * len(hand.moves),
             points=hand.public.points,
         )
+    for hand_number, move in table.held:
+        record.hands[hand_number - 1].held.append(move)
     for (hand_number, move), took in table.think_ms.items():
         times = record.hands[hand_number - 1].think_ms
         # The move that forfeited a game was never made.

@@ -62,9 +62,15 @@ class Table:
         self.think_ms: dict[tuple[int, int], int] = {}
         self.faults: list[record_pb2.FaultRecord] = []
         self.notes: list[record_pb2.Note] = []
+        # The places of moves that took more than a pace, once for each further one.
+        self.held: list[tuple[int, int]] = []
         self._fragments = [wire.seat_fragment(game_id, s.number, dealing.rules) for s in self.seats]
         self._asked_at = 0.0
         self._forfeits: list[str] = []
+
+    def awaits(self, number: int) -> bool:
+        """Whether this seat has an open turn."""
+        return self.result is None and number == self.game.to_act
 
     def start(self, now: float) -> Sent:
         sent = [self._started(seat, resumed=False) for seat in self.seats if not seat.house]
@@ -74,7 +80,7 @@ class Table:
         """What a seat needs after it reconnects. Its clock has kept running."""
         seat = self.seats[number]
         sent = [self._started(seat, resumed=True)]
-        if self.result is None and number == self.game.to_act:
+        if self.awaits(number):
             sent.append(self._turn(seat, now - self._asked_at))
         return sent
 
@@ -119,6 +125,15 @@ class Table:
         self._forfeit(seat, "ran out of time")
         return self._advance(sent, now)
 
+    def miss(self, now: float) -> Sent:
+        """Fault the seat to act, which has not answered within the pace, and play for it."""
+        seat = self.seats[self.game.to_act]
+        self._charge(seat, now)
+        sent: Sent = []
+        reason = f"no answer came within the pace of {self.clock.pace:g} s"
+        self._play_for(seat, game_pb2.FAULT_KIND_LATE, reason, None, sent)
+        return self._advance(sent, now)
+
     def credit(self, seconds: float, now: float) -> None:
         """Give back time for which the seat to act was kept from thinking."""
         seat = self.seats[self.game.to_act]
@@ -157,12 +172,15 @@ class Table:
                     # The game waits on this seat alone, so its stream is written first.
                     sent.sort(key=lambda each: each[0] != seat.number)
                     break
-                turn = Turn(**vars(game.view(seat.number)), random_seed=seat.random_seed)
+                turn = self._house_turn(seat)
                 if seat.house.warm_up:
                     self.searching, self.deadline = (seat.house, turn), math.inf
                     break
                 self._push(seat.house.decide(turn), sent)
         return sent
+
+    def _house_turn(self, seat: Seat) -> Turn:
+        return Turn(**vars(self.game.view(seat.number)), random_seed=seat.random_seed)
 
     def _push(self, action: Action, sent: Sent) -> None:
         game = self.game
@@ -195,8 +213,19 @@ class Table:
         else:
             fields = ", ".join(f"{field.name} {value}" for field, value in given.ListFields())
             reason = f"no action has {fields or 'no kind'}; send back one of legal_actions"
-        played = hand.legal_actions[0] if seat.faults + 1 < FAULTS_TO_FORFEIT else None
-        sent.append(self._fault(seat, game_pb2.FAULT_KIND_ILLEGAL_ACTION, reason, given, played))
+        self._play_for(seat, game_pb2.FAULT_KIND_ILLEGAL_ACTION, reason, given, sent)
+
+    def _play_for(
+        self,
+        seat: Seat,
+        kind: game_pb2.FaultKind.ValueType,
+        reason: str,
+        given: game_pb2.Action | None,
+        sent: Sent,
+    ) -> None:
+        """Count a fault, and play the first legal action unless that was the last one allowed."""
+        played = self.game.legal_actions[0] if seat.faults + 1 < FAULTS_TO_FORFEIT else None
+        sent.append(self._fault(seat, kind, reason, given, played))
         if played is None:
             self._forfeit(seat, f"made {FAULTS_TO_FORFEIT} faults")
         else:

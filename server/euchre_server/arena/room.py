@@ -12,6 +12,7 @@ from euchre_engine.dealing import SECRET_BYTES, Dealing
 from euchre_ladder.accounts import Version
 from euchre_sdk.house import HouseBot
 from euchre_server.arbiter.floor import Floor
+from euchre_server.arbiter.paced_table import table_for
 from euchre_server.arbiter.recording import ID_BYTES, close_record, game_id, open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import Table
@@ -28,7 +29,7 @@ _STORING_SECONDS = 10.0
 
 
 class Room:
-    """`played` is given each deal's members, once they have been told how it ended."""
+    """`played` is given each deal's members, once told how it ended or when they gain room."""
 
     def __init__(
         self,
@@ -63,13 +64,14 @@ class Room:
             if by_cut:
                 sitters = [sitters[place] for place in dealing.cut.places_by_seat()]
             versions = [self._version(sitter) for sitter in sitters]
-            table = Table(id, dealing, self.clock, list(map(_entrant, sitters, versions)))
+            table = table_for(id, dealing, self.clock, list(map(_entrant, sitters, versions)))
             twins = [twin for twin in ids if twin != id]
             record = open_record(table, ladder=self.ladder, twins=twins, partners_by_cut=by_cut)
             if members:
                 self._scribe.begin(record, versions)
             seated = {seat: s for seat, s in enumerate(sitters) if isinstance(s, Member)}
-            games.append(_Game(table, record, versions, seated, self.floor.open(table, seated)))
+            over = self.floor.open(table, seated, lambda: self._played(members))
+            games.append(_Game(table, record, versions, seated, over))
         task = asyncio.create_task(self._see_through(games, members, time.monotonic()))
         self._deals.add(task)
         task.add_done_callback(self._deals.discard)

@@ -77,7 +77,9 @@ def ladder_terms(server: str, name: str) -> "tuple[Rules, Clock]":
     """Asks an arena for the rules and clock of one of its ladders."""
     from euchre_sdk.messages import read_rules
     from euchre_server.arbiter.clock import Clock
+    from euchre_server.arbiter.table import FAULTS_TO_FORFEIT
     from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.cli.output import warn
 
     with ArenaClient(server) as arena:
         ladders = {ladder.name: ladder for ladder in arena.ladders()}
@@ -85,8 +87,15 @@ def ladder_terms(server: str, name: str) -> "tuple[Rules, Clock]":
         raise UserError(
             f"The arena at {server} has no ladder {name!r}. Choose from {', '.join(ladders)}."
         )
-    clock = ladders[name].clock
-    return read_rules(ladders[name].rules), Clock(clock.allowance_ms / 1000, clock.bank_ms / 1000)
+    clock = Clock.read(ladders[name].clock)
+    if pace := clock.pace:
+        # The bank stands in for the late moves that the ladder would forgive.
+        clock = Clock(clock.allowance, (FAULTS_TO_FORFEIT - 1) * pace)
+        warn(
+            f"{name} has a pace of {pace:g} s a move. This match will not wait for it: its clock "
+            f"is an allowance of {clock.allowance:g} s and a bank of {clock.bank:g} s."
+        )
+    return read_rules(ladders[name].rules), clock
 
 
 def seconds_of(option: str, value: float, least: float = 0.001) -> float:

@@ -48,7 +48,7 @@ class RecordedTable(Table):
         super().__init__(
             record.id,
             Dealing(recorded_rules(record), record.secret),
-            Clock(record.clock.allowance_ms / 1000, record.clock.bank_ms / 1000),
+            Clock.read(record.clock),
             # No house bot is run again, as it may have changed since.
             [Entrant(player.name, player.version, player.owner) for player in record.players],
             board=record.result.ending == game_pb2.ENDING_BOARD,
@@ -115,6 +115,8 @@ class RecordedTable(Table):
             if fault.kind == game_pb2.FAULT_KIND_OUT_OF_TIME:
                 self.deadline = self._then
                 return super().expire(self._then)
+            if fault.kind == game_pb2.FAULT_KIND_LATE:
+                return self.miss(self._then)
             if fault.kind == game_pb2.FAULT_KIND_STOPPED:
                 return self.abandon(fault.reason.removeprefix("the bot "), self._then)
             action = fault.sent if fault.HasField("sent") else None

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from euchre_arena.v1 import record_pb2
 from euchre_engine.dealing import Dealing
-from euchre_server.arbiter.pacing import Pacing
+from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.recording import close_record, open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import Table
@@ -63,9 +63,9 @@ class Lane:
         hold = min(_HOLD_SECONDS, _HOLD_SHARE * terms.clock.allowance)
         # With at least a core for each rotation, a bot at a single table is never kept waiting.
         cores = terms.cores or 1
-        pacing = Pacing(max(terms.rules.sides, cores), hold)
+        batching = Batching(max(terms.rules.sides, cores), hold)
         self._arbiter = PrivateArbiter(
-            terms.rules, terms.clock, self._notice, launcher, pacing=pacing, cores=cores
+            terms.rules, terms.clock, self._notice, launcher, batching=batching, cores=cores
         )
         # The house bot that is being compiled or loaded.
         self.warming: str | None = None

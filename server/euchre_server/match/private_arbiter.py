@@ -8,10 +8,10 @@ import grpc
 
 from euchre_arena.v1 import arbiter_pb2
 from euchre_engine.rules import Rules
+from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
-from euchre_server.arbiter.pacing import Pacing
 from euchre_server.arbiter.recording import unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, PlayStreams, require_rules
@@ -32,7 +32,7 @@ class PrivateArbiter:
         changed: Callable[[], None],
         launcher: Launcher,
         *,
-        pacing: Pacing | None = None,
+        batching: Batching | None = None,
         cores: int = 1,
     ) -> None:
         self.launcher = launcher
@@ -43,7 +43,7 @@ class PrivateArbiter:
         self._clock = clock
         self._changed = changed
         self._invited: dict[str, Admission] = {}
-        self._streams = PlayStreams(self.floor, self, pacing=pacing)
+        self._streams = PlayStreams(self.floor, self, batching=batching)
 
     async def __aenter__(self) -> Self:
         self._server, self._address = self.launcher.listen()

@@ -1,7 +1,7 @@
 import asyncio
 
+from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.outbox import Outbox
-from euchre_server.arbiter.pacing import Pacing
 
 
 async def taken(taking):
@@ -12,7 +12,7 @@ async def taken(taking):
 
 def test_turns_gather_only_while_the_bot_is_at_work():
     async def scenario():
-        outbox = Outbox(Pacing(cores=2, hold=3600))
+        outbox = Outbox(Batching(cores=2, hold=3600))
         taking = asyncio.create_task(outbox.take())
         outbox.put(b"news ")
         assert await taken(taking) is None
@@ -32,7 +32,7 @@ def test_turns_gather_only_while_the_bot_is_at_work():
 
 def test_a_bot_that_keeps_a_turn_open_still_gets_the_next():
     async def scenario():
-        outbox = Outbox(Pacing(cores=2, hold=0.001))
+        outbox = Outbox(Batching(cores=2, hold=0.001))
         for turn in (b"one", b"two"):
             outbox.put(turn)
             outbox.asked()
@@ -43,8 +43,8 @@ def test_a_bot_that_keeps_a_turn_open_still_gets_the_next():
 
 def test_a_free_core_goes_to_the_bot_with_the_most_turns():
     async def scenario():
-        pacing = Pacing(cores=1, hold=3600)
-        few, many = Outbox(pacing), Outbox(pacing)
+        batching = Batching(cores=1, hold=3600)
+        few, many = Outbox(batching), Outbox(batching)
         for outbox in (few, many, many):
             outbox.put(b"turn")
             outbox.asked()

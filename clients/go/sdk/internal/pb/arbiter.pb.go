@@ -47,6 +47,8 @@ const (
 	NoticeKind_NOTICE_KIND_REPLACED NoticeKind = 4
 	// This version's rating has settled, so from now on it gets few games.
 	NoticeKind_NOTICE_KIND_SETTLED NoticeKind = 5
+	// All the tables that the arena allows are in use. The bot is seated as they come free.
+	NoticeKind_NOTICE_KIND_ARENA_FULL NoticeKind = 6
 )
 
 // Enum value maps for NoticeKind.
@@ -58,6 +60,7 @@ var (
 		3: "NOTICE_KIND_BENCHED",
 		4: "NOTICE_KIND_REPLACED",
 		5: "NOTICE_KIND_SETTLED",
+		6: "NOTICE_KIND_ARENA_FULL",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":    0,
@@ -66,6 +69,7 @@ var (
 		"NOTICE_KIND_BENCHED":        3,
 		"NOTICE_KIND_REPLACED":       4,
 		"NOTICE_KIND_SETTLED":        5,
+		"NOTICE_KIND_ARENA_FULL":     6,
 	}
 )
 
@@ -173,7 +177,8 @@ type Hello struct {
 	// "three-handed". Empty means any rules at all.
 	RuleSets []string `protobuf:"bytes,3,rep,name=rule_sets,json=ruleSets,proto3" json:"rule_sets,omitempty"`
 	// The most games to play at once. 0 means 1. The arbiter opens one table at first, and more
-	// only while the bot's answers come well inside the allowance.
+	// only while the bot's answers come well inside the allowance. Under a pace, where a game is
+	// mostly waiting, a number above 1 is multiplied by 16.
 	MaxTables uint32 `protobuf:"varint,4,opt,name=max_tables,json=maxTables,proto3" json:"max_tables,omitempty"`
 	// When dialling again: games whose start the bot saw, but not their end. Those that are over
 	// get a GameEnded, even if one was sent just as the connection broke. At most 1,000 are read.
@@ -665,7 +670,7 @@ func (x *Welcome) GetGiveUpAfterMs() uint32 {
 // What the arbiter allows a bot.
 type Limits struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The most games at once: Hello.max_tables, or the arena's own limit if that is lower.
+	// The most games at once: what Hello.max_tables asks for, up to the arena's own limit.
 	Tables uint32 `protobuf:"varint,1,opt,name=tables,proto3" json:"tables,omitempty"`
 	// The size of one PlayRequest.
 	RequestBytes uint32 `protobuf:"varint,2,opt,name=request_bytes,json=requestBytes,proto3" json:"request_bytes,omitempty"`
@@ -1647,7 +1652,7 @@ const file_euchre_arena_v1_arbiter_proto_rawDesc = "" +
 	"\x06secret\x18\x02 \x01(\fR\x06secret\"M\n" +
 	"\x06Notice\x12/\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1b.euchre_arena.v1.NoticeKindR\x04kind\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text*\xb4\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text*\xd0\x01\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
@@ -1655,7 +1660,8 @@ const file_euchre_arena_v1_arbiter_proto_rawDesc = "" +
 	"\x1aNOTICE_KIND_REPEATED_HELLO\x10\x02\x12\x17\n" +
 	"\x13NOTICE_KIND_BENCHED\x10\x03\x12\x18\n" +
 	"\x14NOTICE_KIND_REPLACED\x10\x04\x12\x17\n" +
-	"\x13NOTICE_KIND_SETTLED\x10\x052Y\n" +
+	"\x13NOTICE_KIND_SETTLED\x10\x05\x12\x1a\n" +
+	"\x16NOTICE_KIND_ARENA_FULL\x10\x062Y\n" +
 	"\x0eArbiterService\x12G\n" +
 	"\x04Play\x12\x1c.euchre_arena.v1.PlayRequest\x1a\x1d.euchre_arena.v1.PlayResponse(\x010\x01B\x02P\x01b\x06proto3"
 

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 
 
-class Pacing:
+class Batching:
     """Keeps `cores` bots at work. When a core is free, the bot with the most turns gets them.
 
     A message costs far more than a turn in it, so a bot that was woken for each turn would only
