@@ -1,27 +1,44 @@
 """Owners, their bots and the bots' versions, and the secrets that prove who is who."""
 
 import hashlib
+import re
 import secrets
 from dataclasses import dataclass, field
+from typing import Literal
 
-from euchre_ladder.names import BadName
+from euchre_ladder.names import BadName, name_key
 
 __all__ = [
     "BOT_TOKEN_PREFIX",
+    "INVITATION_PREFIX",
+    "NO_LIMITS",
     "OWNER_KEY_PREFIX",
+    "AccountError",
     "BadName",
+    "Banned",
     "Bot",
+    "Invitee",
+    "Mode",
     "NameTaken",
+    "NotAdmitted",
     "Owner",
     "Registration",
+    "Terms",
+    "TooMany",
     "UnknownKey",
     "Version",
+    "new_invitation",
     "new_secret",
+    "pasted_invitation",
     "secret_hash",
+    "student_key",
 ]
 
 OWNER_KEY_PREFIX = "euchre_owner_"
 BOT_TOKEN_PREFIX = "euchre_bot_"
+INVITATION_PREFIX = "euchre_invite_"
+
+Mode = Literal["open", "invitation", "closed"]
 
 
 class NameTaken(Exception):
@@ -30,6 +47,43 @@ class NameTaken(Exception):
 
 class UnknownKey(Exception):
     """An owner key or a bot token opens nothing here. The message never repeats it."""
+
+
+class Banned(UnknownKey):
+    """The secret is known, but opens nothing while its owner is banned."""
+
+
+class NotAdmitted(Exception):
+    """A newcomer may not join, or not with this invitation."""
+
+
+class TooMany(Exception):
+    """A limit of the arena's terms has been reached."""
+
+
+class AccountError(Exception):
+    """What an organiser asked cannot be done to that account."""
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """Who may join, and how much each may make. None is no limit."""
+
+    mode: Mode = "open"
+    bots_an_owner: int | None = None
+    versions_a_day: int | None = None
+    owners_a_day: int | None = None
+
+
+NO_LIMITS = Terms()
+
+
+@dataclass(frozen=True, slots=True)
+class Invitee:
+    """What only the organiser may know of an owner."""
+
+    student_id: str | None
+    particulars: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +121,21 @@ def new_secret(prefix: str) -> str:
     return prefix + secrets.token_hex(24)
 
 
+def new_invitation() -> str:
+    """One word, so that a double click selects it, and short enough that no mail wraps it."""
+    return INVITATION_PREFIX + secrets.token_hex(12)
+
+
+def pasted_invitation(text: str) -> str:
+    """The invitation in `text`, without the quotes, spaces or full stop that came along."""
+    return re.sub(r"[^a-z0-9_]", "", text.lower())
+
+
+def student_key(student_id: str) -> str:
+    """What an id keeps through a spreadsheet, which may mark it as text or drop its zeros."""
+    return name_key(student_id).strip().lstrip("'0")
+
+
 def secret_hash(secret: str) -> bytes:
-    """The stored form of a secret. 192 random bits need neither a salt nor a slow hash."""
+    """The stored form of a secret. 96 or more random bits need neither a salt nor a slow hash."""
     return hashlib.sha256(secret.encode(errors="replace")).digest()

@@ -8,6 +8,8 @@ from itertools import chain
 
 _NEW_CELL = re.compile(r"([;\t\r\n])(?=[ \"]*[=+@-])")
 _DATE = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ /-]?\d+", re.I)
+# A spreadsheet shows these as they are, and an apostrophe would break a mail merge or a gradebook.
+_UNHARMED = re.compile(r"[1-9][0-9]{0,10}|\w[\w.+-]*@[\w.-]+")
 
 
 def csv_bytes(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -20,6 +22,8 @@ def csv_bytes(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> byte
 def _cell(value: object) -> object:
     """An apostrophe marks text that a spreadsheet could take for a formula, a number or a date."""
     if not isinstance(value, str) or not value:
+        return value
+    if _UNHARMED.fullmatch(value):
         return value
     # Where the list separator is a semicolon, Excel starts a new cell at one, quoted or not.
     value = _NEW_CELL.sub(r"\1'", value)

@@ -6,17 +6,20 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from euchre_ladder.accounts import (
     BOT_TOKEN_PREFIX,
+    NO_LIMITS,
     OWNER_KEY_PREFIX,
     Bot,
     NameTaken,
     Owner,
     Registration,
+    Terms,
     UnknownKey,
     Version,
     new_secret,
     secret_hash,
 )
 from euchre_ladder.names import HOUSE, checked_label, checked_name, name_key
+from euchre_ladder.store import admission
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import to_microseconds
 from euchre_ladder.store.schema import bots, owners, versions
@@ -29,18 +32,33 @@ class Accounts:
         self._database = database
 
     def register(
-        self, bot_name: str, *, owner_key: str | None = None, owner_name: str | None = None
+        self,
+        bot_name: str,
+        *,
+        owner_key: str | None = None,
+        owner_name: str | None = None,
+        invitation: str = "",
+        new_key: str = "",
+        terms: Terms = NO_LIMITS,
     ) -> Registration:
         """Make a bot, or give a bot that this owner already has a token in place of its old one.
 
-        Without `owner_key` this makes an owner too, named `owner_name` or else after the bot; with
-        it, `owner_name` is not used. Raises BadName, NameTaken or UnknownKey.
+        The owner is the invitation's, whose key becomes `new_key` if that is given; else that of
+        `owner_key`; else a new one, named `owner_name` or after the bot. A refusal changes nothing.
+        Raises BadName, NameTaken, UnknownKey, NotAdmitted or TooMany.
         """
         bot_name = checked_name(bot_name, "bot")
         token = new_secret(BOT_TOKEN_PREFIX)
-        new_key = None
+        owner = made_key = None
         with self._database.writing() as connection:
-            owner = None if owner_key is None else _owner_for_key(connection, owner_key)
+            if invitation:
+                owner, made_key = admission.redeem(
+                    connection, invitation, owner_key, new_key, terms
+                )
+            elif owner_key is not None:
+                owner = _owner_for_key(connection, owner_key)
+            else:
+                admission.admit_stranger(connection, terms)
             bot = _bot(connection, bots.c.name_key == name_key(bot_name))
             if bot is not None and (owner is None or owner.id != bot.owner_id):
                 raise NameTaken(
@@ -48,19 +66,21 @@ class Accounts:
                     "yours, register it with the owner key that made it."
                 )
             if owner is None:
-                new_key = new_secret(OWNER_KEY_PREFIX)
+                made_key = new_secret(OWNER_KEY_PREFIX)
                 owner_name = checked_name(owner_name or bot_name, "owner")
                 if _owner(connection, owners.c.name_key == name_key(owner_name)):
                     raise NameTaken(
                         f"The owner name {owner_name!r} is taken: give another owner name, or if "
                         "that owner is you, register with your owner key."
                     )
-                owner = _add_owner(connection, owner_name, secret_hash(new_key))
-            bot = bot or _add_bot(connection, bot_name, owner)
+                owner = _add_owner(connection, owner_name, secret_hash(made_key))
+            if bot is None:
+                admission.admit_bot(connection, owner, bot_name, terms)
+                bot = _add_bot(connection, bot_name, owner)
             connection.execute(
                 bots.update().where(bots.c.id == bot.id).values(token_hash=secret_hash(token))
             )
-        return Registration(bot, token, new_key)
+        return Registration(bot, token, made_key)
 
     def bot_for_token(self, token: str) -> Bot:
         """Raises UnknownKey."""
@@ -72,10 +92,12 @@ class Accounts:
             )
         with self._database.reading() as connection:
             bot = _bot(connection, bots.c.token_hash == secret_hash(token))
+            if bot is not None:
+                admission.refuse_if_banned(connection, bot.owner_id)
         if bot is None:
             raise UnknownKey(
-                "This arena does not know that bot token, which may have been replaced or be for "
-                "another arena: run `euchre register NAME` to get one."
+                "This arena does not know that bot token, which may have been replaced or revoked, "
+                "or be for another arena: run `euchre register NAME` to get one."
             )
         return bot
 
@@ -84,6 +106,11 @@ class Accounts:
         with self._database.reading() as connection:
             return _owner_for_key(connection, key)
 
+    def bot_names(self, owner: Owner) -> list[str]:
+        query = select(bots.c.name).where(bots.c.owner_id == owner.id).order_by(bots.c.id)
+        with self._database.reading() as connection:
+            return list(connection.scalars(query))
+
     def bot_named(self, name: str) -> Bot | None:
         """The bot of that name, in any case."""
         if not name.isprintable():
@@ -91,10 +118,11 @@ class Accounts:
         with self._database.reading() as connection:
             return _bot(connection, bots.c.name_key == name_key(name))
 
-    def version(self, bot: Bot, label: str) -> Version:
+    def version(self, bot: Bot, label: str, terms: Terms = NO_LIMITS) -> Version:
         """The bot's version of that label, made if it is new, and from now on its current one."""
         label = checked_label(label)
         with self._database.writing() as connection:
+            admission.admit_version(connection, bot, label, terms)
             return make_current(connection, bot, label)
 
     def house_version(self, name: str, label: str) -> Version:
@@ -128,9 +156,10 @@ def _owner_for_key(connection: Connection, key: str) -> Owner:
     owner = _owner(connection, owners.c.key_hash == secret_hash(key))
     if owner is None:
         raise UnknownKey(
-            "This arena does not know that owner key: check that it is for this arena, "
-            "or register without it to become a new owner."
+            "This arena does not know that owner key: check that it is for this arena. "
+            "If the organiser replaced it, take up the new one with `euchre key KEY`."
         )
+    admission.refuse_if_banned(connection, owner.id)
     return owner
 
 

@@ -36,7 +36,7 @@ owners = Table(
     Column("name", Text, nullable=False),
     Column("name_key", Text, nullable=False, unique=True),
     Column("key_hash", LargeBinary, unique=True),
-    # Of an invitation that is not yet used.
+    # The invitation is spent once there is a key.
     Column("invitation_hash", LargeBinary, unique=True),
     # When the organiser made this owner. Null for one who came through open registration.
     Column("invited", BigInteger),

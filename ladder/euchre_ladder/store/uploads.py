@@ -127,7 +127,7 @@ class Uploads:
             connection.execute(hosted_bots.delete().where(hosted_bots.c.bot_id == bot.id))
 
     def playing(self) -> list[Version]:
-        """Each hosted bot's chosen version."""
+        """Each hosted bot's chosen version, unless its owner is banned."""
         query = (
             select(
                 versions.c.id, versions.c.label, bots.c.id, bots.c.name, owners.c.id, owners.c.name
@@ -135,6 +135,7 @@ class Uploads:
             .join_from(hosted_bots, versions, hosted_bots.c.version_id == versions.c.id)
             .join(bots, versions.c.bot_id == bots.c.id)
             .join(owners)
+            .where(owners.c.banned.is_(None))
             .order_by(bots.c.id)
         )
         with self._database.reading() as connection:

@@ -56,7 +56,7 @@ class ArbiterServiceServicer:
         INVALID_ARGUMENT     No hello came first, or a message could not be read.
         NOT_FOUND            There is no such ladder.
         FAILED_PRECONDITION  The ladder is not one that this bot can play.
-        RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+        RESOURCE_EXHAUSTED   A limit was reached, or the bot stopped reading. Wait, and dial again.
         CANCELLED            The bot closed its side of the stream.
         A bot that drops may dial again with the same token, while its clocks keep running. After the
         welcome it is sent its running games, their open turns and the endings that it missed.

@@ -29,7 +29,7 @@ from euchre_arena.v1 import season_pb2 as euchre__arena_dot_v1_dot_season__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x65uchre_arena/v1/arena.proto\x12\x0f\x65uchre_arena.v1\x1a\x1a\x65uchre_arena/v1/game.proto\x1a\x1d\x65uchre_arena/v1/hosting.proto\x1a\x1c\x65uchre_arena/v1/record.proto\x1a\x1c\x65uchre_arena/v1/season.proto\x1a\x1fgoogle/protobuf/timestamp.proto\".\n\x0fRegisterRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\"Q\n\x10RegisterResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\x11\n\towner_key\x18\x04 \x01(\t\"\x14\n\x12ListLaddersRequest\"?\n\x13ListLaddersResponse\x12(\n\x07ladders\x18\x01 \x03(\x0b\x32\x17.euchre_arena.v1.Ladder\"\x8d\x01\n\x06Ladder\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x05rules\x18\x02 \x01(\x0b\x32\x16.euchre_arena.v1.Rules\x12%\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x16.euchre_arena.v1.Clock\x12\'\n\x06\x66ormat\x18\x04 \x01(\x0e\x32\x17.euchre_arena.v1.Format\";\n\x13GetStandingsRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x14\n\x0c\x61ll_versions\x18\x02 \x01(\x08\"m\n\x14GetStandingsResponse\x12\'\n\x06ladder\x18\x01 \x01(\x0b\x32\x17.euchre_arena.v1.Ladder\x12,\n\tstandings\x18\x02 \x03(\x0b\x32\x19.euchre_arena.v1.Standing\"\xca\x01\n\x08Standing\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\x0b\n\x03low\x18\x05 \x01(\x01\x12\x0c\n\x04high\x18\x06 \x01(\x01\x12\r\n\x05games\x18\x07 \x01(\r\x12\x0c\n\x04wins\x18\x08 \x01(\r\x12\x0e\n\x06online\x18\t \x01(\x08\x12\x11\n\x04rank\x18\n \x01(\rH\x00\x88\x01\x01\x12\x10\n\x08unranked\x18\x0b \x01(\t\x12\r\n\x05\x62ound\x18\x0c \x01(\x01\x42\x07\n\x05_rank\"V\n\x10ListGamesRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"Y\n\x11ListGamesResponse\x12+\n\x05games\x18\x01 \x03(\x0b\x32\x1c.euchre_arena.v1.GameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"G\n\x12\x46ollowGamesRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x14\n\x0cresume_token\x18\x03 \x01(\t\"X\n\x13\x46ollowGamesResponse\x12+\n\x05games\x18\x01 \x03(\x0b\x32\x1c.euchre_arena.v1.GameSummary\x12\x14\n\x0cresume_token\x18\x02 \x01(\t\"\xa7\x01\n\x0bGameSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06ladder\x18\x02 \x01(\t\x12(\n\x07players\x18\x03 \x03(\x0b\x32\x17.euchre_arena.v1.Player\x12\'\n\x06result\x18\x04 \x01(\x0b\x32\x17.euchre_arena.v1.Result\x12)\n\x05\x65nded\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x1c\n\x0eGetGameRequest\x12\n\n\x02id\x18\x01 \x01(\t\"<\n\x0fGetGameResponse\x12)\n\x04game\x18\x01 \x01(\x0b\x32\x1b.euchre_arena.v1.GameRecord\"$\n\x12\x45xportGamesRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\"A\n\x13\x45xportGamesResponse\x12*\n\x05games\x18\x01 \x03(\x0b\x32\x1b.euchre_arena.v1.GameRecord*C\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x46ORMAT_OPEN\x10\x01\x12\x10\n\x0c\x46ORMAT_PAIRS\x10\x02\x32\x9b\n\n\x0c\x41renaService\x12O\n\x08Register\x12 .euchre_arena.v1.RegisterRequest\x1a!.euchre_arena.v1.RegisterResponse\x12X\n\x0bListLadders\x12#.euchre_arena.v1.ListLaddersRequest\x1a$.euchre_arena.v1.ListLaddersResponse\x12[\n\x0cGetStandings\x12$.euchre_arena.v1.GetStandingsRequest\x1a%.euchre_arena.v1.GetStandingsResponse\x12R\n\tListGames\x12!.euchre_arena.v1.ListGamesRequest\x1a\".euchre_arena.v1.ListGamesResponse\x12Z\n\x0b\x46ollowGames\x12#.euchre_arena.v1.FollowGamesRequest\x1a$.euchre_arena.v1.FollowGamesResponse0\x01\x12L\n\x07GetGame\x12\x1f.euchre_arena.v1.GetGameRequest\x1a .euchre_arena.v1.GetGameResponse\x12Z\n\x0b\x45xportGames\x12#.euchre_arena.v1.ExportGamesRequest\x1a$.euchre_arena.v1.ExportGamesResponse0\x01\x12U\n\nGetHosting\x12\".euchre_arena.v1.GetHostingRequest\x1a#.euchre_arena.v1.GetHostingResponse\x12K\n\x06Submit\x12\x1e.euchre_arena.v1.SubmitRequest\x1a\x1f.euchre_arena.v1.SubmitResponse(\x01\x12[\n\x0cListVersions\x12$.euchre_arena.v1.ListVersionsRequest\x1a%.euchre_arena.v1.ListVersionsResponse\x12^\n\rChooseVersion\x12%.euchre_arena.v1.ChooseVersionRequest\x1a&.euchre_arena.v1.ChooseVersionResponse\x12I\n\x06Retire\x12\x1e.euchre_arena.v1.RetireRequest\x1a\x1f.euchre_arena.v1.RetireResponse\x12X\n\x0bListSeasons\x12#.euchre_arena.v1.ListSeasonsRequest\x1a$.euchre_arena.v1.ListSeasonsResponse\x12R\n\tGetSeason\x12!.euchre_arena.v1.GetSeasonRequest\x1a\".euchre_arena.v1.GetSeasonResponse\x12O\n\x08Nominate\x12 .euchre_arena.v1.NominateRequest\x1a!.euchre_arena.v1.NominateResponseB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x65uchre_arena/v1/arena.proto\x12\x0f\x65uchre_arena.v1\x1a\x1a\x65uchre_arena/v1/game.proto\x1a\x1d\x65uchre_arena/v1/hosting.proto\x1a\x1c\x65uchre_arena/v1/record.proto\x1a\x1c\x65uchre_arena/v1/season.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"Y\n\x0fRegisterRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x12\n\ninvitation\x18\x03 \x01(\t\x12\x15\n\rnew_owner_key\x18\x04 \x01(\t\"\x11\n\x0fGetOwnerRequest\".\n\x10GetOwnerResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"Q\n\x10RegisterResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\x11\n\towner_key\x18\x04 \x01(\t\"\x14\n\x12ListLaddersRequest\"?\n\x13ListLaddersResponse\x12(\n\x07ladders\x18\x01 \x03(\x0b\x32\x17.euchre_arena.v1.Ladder\"\x8d\x01\n\x06Ladder\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x05rules\x18\x02 \x01(\x0b\x32\x16.euchre_arena.v1.Rules\x12%\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x16.euchre_arena.v1.Clock\x12\'\n\x06\x66ormat\x18\x04 \x01(\x0e\x32\x17.euchre_arena.v1.Format\";\n\x13GetStandingsRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x14\n\x0c\x61ll_versions\x18\x02 \x01(\x08\"m\n\x14GetStandingsResponse\x12\'\n\x06ladder\x18\x01 \x01(\x0b\x32\x17.euchre_arena.v1.Ladder\x12,\n\tstandings\x18\x02 \x03(\x0b\x32\x19.euchre_arena.v1.Standing\"\xca\x01\n\x08Standing\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0b\n\x03\x65lo\x18\x04 \x01(\x01\x12\x0b\n\x03low\x18\x05 \x01(\x01\x12\x0c\n\x04high\x18\x06 \x01(\x01\x12\r\n\x05games\x18\x07 \x01(\r\x12\x0c\n\x04wins\x18\x08 \x01(\r\x12\x0e\n\x06online\x18\t \x01(\x08\x12\x11\n\x04rank\x18\n \x01(\rH\x00\x88\x01\x01\x12\x10\n\x08unranked\x18\x0b \x01(\t\x12\r\n\x05\x62ound\x18\x0c \x01(\x01\x42\x07\n\x05_rank\"V\n\x10ListGamesRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"Y\n\x11ListGamesResponse\x12+\n\x05games\x18\x01 \x03(\x0b\x32\x1c.euchre_arena.v1.GameSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"G\n\x12\x46ollowGamesRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x14\n\x0cresume_token\x18\x03 \x01(\t\"X\n\x13\x46ollowGamesResponse\x12+\n\x05games\x18\x01 \x03(\x0b\x32\x1c.euchre_arena.v1.GameSummary\x12\x14\n\x0cresume_token\x18\x02 \x01(\t\"\xa7\x01\n\x0bGameSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06ladder\x18\x02 \x01(\t\x12(\n\x07players\x18\x03 \x03(\x0b\x32\x17.euchre_arena.v1.Player\x12\'\n\x06result\x18\x04 \x01(\x0b\x32\x17.euchre_arena.v1.Result\x12)\n\x05\x65nded\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x1c\n\x0eGetGameRequest\x12\n\n\x02id\x18\x01 \x01(\t\"<\n\x0fGetGameResponse\x12)\n\x04game\x18\x01 \x01(\x0b\x32\x1b.euchre_arena.v1.GameRecord\"$\n\x12\x45xportGamesRequest\x12\x0e\n\x06ladder\x18\x01 \x01(\t\"A\n\x13\x45xportGamesResponse\x12*\n\x05games\x18\x01 \x03(\x0b\x32\x1b.euchre_arena.v1.GameRecord*C\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x46ORMAT_OPEN\x10\x01\x12\x10\n\x0c\x46ORMAT_PAIRS\x10\x02\x32\xec\n\n\x0c\x41renaService\x12O\n\x08Register\x12 .euchre_arena.v1.RegisterRequest\x1a!.euchre_arena.v1.RegisterResponse\x12O\n\x08GetOwner\x12 .euchre_arena.v1.GetOwnerRequest\x1a!.euchre_arena.v1.GetOwnerResponse\x12X\n\x0bListLadders\x12#.euchre_arena.v1.ListLaddersRequest\x1a$.euchre_arena.v1.ListLaddersResponse\x12[\n\x0cGetStandings\x12$.euchre_arena.v1.GetStandingsRequest\x1a%.euchre_arena.v1.GetStandingsResponse\x12R\n\tListGames\x12!.euchre_arena.v1.ListGamesRequest\x1a\".euchre_arena.v1.ListGamesResponse\x12Z\n\x0b\x46ollowGames\x12#.euchre_arena.v1.FollowGamesRequest\x1a$.euchre_arena.v1.FollowGamesResponse0\x01\x12L\n\x07GetGame\x12\x1f.euchre_arena.v1.GetGameRequest\x1a .euchre_arena.v1.GetGameResponse\x12Z\n\x0b\x45xportGames\x12#.euchre_arena.v1.ExportGamesRequest\x1a$.euchre_arena.v1.ExportGamesResponse0\x01\x12U\n\nGetHosting\x12\".euchre_arena.v1.GetHostingRequest\x1a#.euchre_arena.v1.GetHostingResponse\x12K\n\x06Submit\x12\x1e.euchre_arena.v1.SubmitRequest\x1a\x1f.euchre_arena.v1.SubmitResponse(\x01\x12[\n\x0cListVersions\x12$.euchre_arena.v1.ListVersionsRequest\x1a%.euchre_arena.v1.ListVersionsResponse\x12^\n\rChooseVersion\x12%.euchre_arena.v1.ChooseVersionRequest\x1a&.euchre_arena.v1.ChooseVersionResponse\x12I\n\x06Retire\x12\x1e.euchre_arena.v1.RetireRequest\x1a\x1f.euchre_arena.v1.RetireResponse\x12X\n\x0bListSeasons\x12#.euchre_arena.v1.ListSeasonsRequest\x1a$.euchre_arena.v1.ListSeasonsResponse\x12R\n\tGetSeason\x12!.euchre_arena.v1.GetSeasonRequest\x1a\".euchre_arena.v1.GetSeasonResponse\x12O\n\x08Nominate\x12 .euchre_arena.v1.NominateRequest\x1a!.euchre_arena.v1.NominateResponseB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,42 +37,46 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'euchre_arena.v1.arena_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
-  _globals['_FORMAT']._serialized_start=1648
-  _globals['_FORMAT']._serialized_end=1715
+  _globals['_FORMAT']._serialized_start=1758
+  _globals['_FORMAT']._serialized_end=1825
   _globals['_REGISTERREQUEST']._serialized_start=200
-  _globals['_REGISTERREQUEST']._serialized_end=246
-  _globals['_REGISTERRESPONSE']._serialized_start=248
-  _globals['_REGISTERRESPONSE']._serialized_end=329
-  _globals['_LISTLADDERSREQUEST']._serialized_start=331
-  _globals['_LISTLADDERSREQUEST']._serialized_end=351
-  _globals['_LISTLADDERSRESPONSE']._serialized_start=353
-  _globals['_LISTLADDERSRESPONSE']._serialized_end=416
-  _globals['_LADDER']._serialized_start=419
-  _globals['_LADDER']._serialized_end=560
-  _globals['_GETSTANDINGSREQUEST']._serialized_start=562
-  _globals['_GETSTANDINGSREQUEST']._serialized_end=621
-  _globals['_GETSTANDINGSRESPONSE']._serialized_start=623
-  _globals['_GETSTANDINGSRESPONSE']._serialized_end=732
-  _globals['_STANDING']._serialized_start=735
-  _globals['_STANDING']._serialized_end=937
-  _globals['_LISTGAMESREQUEST']._serialized_start=939
-  _globals['_LISTGAMESREQUEST']._serialized_end=1025
-  _globals['_LISTGAMESRESPONSE']._serialized_start=1027
-  _globals['_LISTGAMESRESPONSE']._serialized_end=1116
-  _globals['_FOLLOWGAMESREQUEST']._serialized_start=1118
-  _globals['_FOLLOWGAMESREQUEST']._serialized_end=1189
-  _globals['_FOLLOWGAMESRESPONSE']._serialized_start=1191
-  _globals['_FOLLOWGAMESRESPONSE']._serialized_end=1279
-  _globals['_GAMESUMMARY']._serialized_start=1282
-  _globals['_GAMESUMMARY']._serialized_end=1449
-  _globals['_GETGAMEREQUEST']._serialized_start=1451
-  _globals['_GETGAMEREQUEST']._serialized_end=1479
-  _globals['_GETGAMERESPONSE']._serialized_start=1481
-  _globals['_GETGAMERESPONSE']._serialized_end=1541
-  _globals['_EXPORTGAMESREQUEST']._serialized_start=1543
-  _globals['_EXPORTGAMESREQUEST']._serialized_end=1579
-  _globals['_EXPORTGAMESRESPONSE']._serialized_start=1581
-  _globals['_EXPORTGAMESRESPONSE']._serialized_end=1646
-  _globals['_ARENASERVICE']._serialized_start=1718
-  _globals['_ARENASERVICE']._serialized_end=3025
+  _globals['_REGISTERREQUEST']._serialized_end=289
+  _globals['_GETOWNERREQUEST']._serialized_start=291
+  _globals['_GETOWNERREQUEST']._serialized_end=308
+  _globals['_GETOWNERRESPONSE']._serialized_start=310
+  _globals['_GETOWNERRESPONSE']._serialized_end=356
+  _globals['_REGISTERRESPONSE']._serialized_start=358
+  _globals['_REGISTERRESPONSE']._serialized_end=439
+  _globals['_LISTLADDERSREQUEST']._serialized_start=441
+  _globals['_LISTLADDERSREQUEST']._serialized_end=461
+  _globals['_LISTLADDERSRESPONSE']._serialized_start=463
+  _globals['_LISTLADDERSRESPONSE']._serialized_end=526
+  _globals['_LADDER']._serialized_start=529
+  _globals['_LADDER']._serialized_end=670
+  _globals['_GETSTANDINGSREQUEST']._serialized_start=672
+  _globals['_GETSTANDINGSREQUEST']._serialized_end=731
+  _globals['_GETSTANDINGSRESPONSE']._serialized_start=733
+  _globals['_GETSTANDINGSRESPONSE']._serialized_end=842
+  _globals['_STANDING']._serialized_start=845
+  _globals['_STANDING']._serialized_end=1047
+  _globals['_LISTGAMESREQUEST']._serialized_start=1049
+  _globals['_LISTGAMESREQUEST']._serialized_end=1135
+  _globals['_LISTGAMESRESPONSE']._serialized_start=1137
+  _globals['_LISTGAMESRESPONSE']._serialized_end=1226
+  _globals['_FOLLOWGAMESREQUEST']._serialized_start=1228
+  _globals['_FOLLOWGAMESREQUEST']._serialized_end=1299
+  _globals['_FOLLOWGAMESRESPONSE']._serialized_start=1301
+  _globals['_FOLLOWGAMESRESPONSE']._serialized_end=1389
+  _globals['_GAMESUMMARY']._serialized_start=1392
+  _globals['_GAMESUMMARY']._serialized_end=1559
+  _globals['_GETGAMEREQUEST']._serialized_start=1561
+  _globals['_GETGAMEREQUEST']._serialized_end=1589
+  _globals['_GETGAMERESPONSE']._serialized_start=1591
+  _globals['_GETGAMERESPONSE']._serialized_end=1651
+  _globals['_EXPORTGAMESREQUEST']._serialized_start=1653
+  _globals['_EXPORTGAMESREQUEST']._serialized_end=1689
+  _globals['_EXPORTGAMESRESPONSE']._serialized_start=1691
+  _globals['_EXPORTGAMESRESPONSE']._serialized_end=1756
+  _globals['_ARENASERVICE']._serialized_start=1828
+  _globals['_ARENASERVICE']._serialized_end=3216
 # @@protoc_insertion_point(module_scope)

@@ -42,6 +42,11 @@ class ArenaServiceStub:
                 request_serializer=euchre__arena_dot_v1_dot_arena__pb2.RegisterRequest.SerializeToString,
                 response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.RegisterResponse.FromString,
                 _registered_method=True)
+        self.GetOwner = channel.unary_unary(
+                '/euchre_arena.v1.ArenaService/GetOwner',
+                request_serializer=euchre__arena_dot_v1_dot_arena__pb2.GetOwnerRequest.SerializeToString,
+                response_deserializer=euchre__arena_dot_v1_dot_arena__pb2.GetOwnerResponse.FromString,
+                _registered_method=True)
         self.ListLadders = channel.unary_unary(
                 '/euchre_arena.v1.ArenaService/ListLadders',
                 request_serializer=euchre__arena_dot_v1_dot_arena__pb2.ListLaddersRequest.SerializeToString,
@@ -121,6 +126,15 @@ class ArenaServiceServicer:
     def Register(self, request, context):
         """Makes a bot. With an owner's key it is that owner's; without one, a new owner is made too.
         Registering one's own bot again gives it a new token, and the old one stops working.
+        PERMISSION_DENIED means that an invitation is needed or is no good, or that the owner is banned;
+        FAILED_PRECONDITION, that a limit on bots or new owners has been reached.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetOwner(self, request, context):
+        """The owner whose key is sent.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -236,6 +250,11 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.RegisterRequest.FromString,
                     response_serializer=euchre__arena_dot_v1_dot_arena__pb2.RegisterResponse.SerializeToString,
             ),
+            'GetOwner': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOwner,
+                    request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.GetOwnerRequest.FromString,
+                    response_serializer=euchre__arena_dot_v1_dot_arena__pb2.GetOwnerResponse.SerializeToString,
+            ),
             'ListLadders': grpc.unary_unary_rpc_method_handler(
                     servicer.ListLadders,
                     request_deserializer=euchre__arena_dot_v1_dot_arena__pb2.ListLaddersRequest.FromString,
@@ -335,6 +354,33 @@ class ArenaService:
             '/euchre_arena.v1.ArenaService/Register',
             euchre__arena_dot_v1_dot_arena__pb2.RegisterRequest.SerializeToString,
             euchre__arena_dot_v1_dot_arena__pb2.RegisterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOwner(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/euchre_arena.v1.ArenaService/GetOwner',
+            euchre__arena_dot_v1_dot_arena__pb2.GetOwnerRequest.SerializeToString,
+            euchre__arena_dot_v1_dot_arena__pb2.GetOwnerResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,7 +43,11 @@ class ArenaServiceStub:
     Register: _grpc.UnaryUnaryMultiCallable[_arena_pb2.RegisterRequest, _arena_pb2.RegisterResponse]
     """Makes a bot. With an owner's key it is that owner's; without one, a new owner is made too.
     Registering one's own bot again gives it a new token, and the old one stops working.
+    PERMISSION_DENIED means that an invitation is needed or is no good, or that the owner is banned;
+    FAILED_PRECONDITION, that a limit on bots or new owners has been reached.
     """
+    GetOwner: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetOwnerRequest, _arena_pb2.GetOwnerResponse]
+    """The owner whose key is sent."""
     ListLadders: _grpc.UnaryUnaryMultiCallable[_arena_pb2.ListLaddersRequest, _arena_pb2.ListLaddersResponse]
     """The arena's ladders."""
     GetStandings: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetStandingsRequest, _arena_pb2.GetStandingsResponse]
@@ -89,7 +93,11 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     Register: _aio.UnaryUnaryMultiCallable[_arena_pb2.RegisterRequest, _arena_pb2.RegisterResponse]  # type: ignore[assignment]
     """Makes a bot. With an owner's key it is that owner's; without one, a new owner is made too.
     Registering one's own bot again gives it a new token, and the old one stops working.
+    PERMISSION_DENIED means that an invitation is needed or is no good, or that the owner is banned;
+    FAILED_PRECONDITION, that a limit on bots or new owners has been reached.
     """
+    GetOwner: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetOwnerRequest, _arena_pb2.GetOwnerResponse]  # type: ignore[assignment]
+    """The owner whose key is sent."""
     ListLadders: _aio.UnaryUnaryMultiCallable[_arena_pb2.ListLaddersRequest, _arena_pb2.ListLaddersResponse]  # type: ignore[assignment]
     """The arena's ladders."""
     GetStandings: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetStandingsRequest, _arena_pb2.GetStandingsResponse]  # type: ignore[assignment]
@@ -138,7 +146,17 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_arena_pb2.RegisterResponse, _abc.Awaitable[_arena_pb2.RegisterResponse]]:
         """Makes a bot. With an owner's key it is that owner's; without one, a new owner is made too.
         Registering one's own bot again gives it a new token, and the old one stops working.
+        PERMISSION_DENIED means that an invitation is needed or is no good, or that the owner is banned;
+        FAILED_PRECONDITION, that a limit on bots or new owners has been reached.
         """
+
+    @_abc_1.abstractmethod
+    def GetOwner(
+        self,
+        request: _arena_pb2.GetOwnerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_arena_pb2.GetOwnerResponse, _abc.Awaitable[_arena_pb2.GetOwnerResponse]]:
+        """The owner whose key is sent."""
 
     @_abc_1.abstractmethod
     def ListLadders(

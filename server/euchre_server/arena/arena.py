@@ -14,6 +14,7 @@ import structlog
 from euchre_arena.v1 import arbiter_pb2, record_pb2
 from euchre_engine.rules import STANDARD
 from euchre_ladder.store import Store
+from euchre_ladder.store.actions import Action
 from euchre_sdk.house import HOUSE_BOTS
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
@@ -21,9 +22,11 @@ from euchre_server.arbiter.recording import ending, unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, require_rules
 from euchre_server.arena.calls import consult
+from euchre_server.arena.eviction import Eviction
 from euchre_server.arena.heeding import Heeding
 from euchre_server.arena.ladder import ANCHOR, Ladder
 from euchre_server.arena.member import Member
+from euchre_server.arena.pruner import prune_daily
 from euchre_server.arena.rater import Rater
 from euchre_server.arena.room import STOPPED
 from euchre_server.arena.scribe import Scribe
@@ -43,8 +46,11 @@ class Arena:
     def __init__(self, settings: Settings, store: Store, database: str, data: Path) -> None:
         """Blocks on the store. No other arena may be running on it."""
         self.store = store
+        self.terms = settings.registration.terms
         self.floor = Floor()
         self.heeding = Heeding(store.actions)
+        self.heeding.on("void", self._rate_again)
+        self._ladder_settings = settings.ladders
         self._jobs = Jobs()
         self._members: dict[int, Member] = {}
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
@@ -60,6 +66,7 @@ class Arena:
             Sandbox(settings.hosting, data), Uploads(store, data), settings.hosting
         )
         self.roster = Roster(self.stable, store, database, data, house, list(self.ladders.values()))
+        self._eviction = Eviction(store.accounts, self.floor, self.heeding, self.roster.review)
         # By bot, the games that the last run left unfinished, to tell it when it is back.
         self._voided: dict[int, list[str]] = defaultdict(list)
         for game in store.games.void_running():
@@ -102,6 +109,7 @@ class Arena:
             keeping = start(self._scribe.run(), *(ladder.rater.run() for ladder in ladders))
             seating = start(*(ladder.seat_members() for ladder in ladders))
             seating += start(self._settle_house(), self.roster.run(), self.heeding.run())
+            seating += start(prune_daily(self.store.pruning, self._ladder_settings))
             await stop.wait()
             for task in seating:
                 task.cancel()
@@ -129,10 +137,12 @@ class Arena:
                 f"Versions that begin with {VERSION_PREFIX} are uploads. Choose another name.",
             )
         require_rules(hello, ladder.rules)
-        version = await consult(self.store.accounts.version, bot, hello.version or _DEFAULT_VERSION)
+        label = hello.version or _DEFAULT_VERSION
+        version = await consult(self.store.accounts.version, bot, label, self.terms)
         member = self._members.setdefault(bot.id, Member(version))
         member.missed.extend(self._voided.pop(bot.id, ()))
         member.enter(version, ladder.name)
+        self._eviction.admitted(member, token)
         return Admission(member, version.label, ladder.name, ladder.rules, ladder.clock)
 
     def dismiss(self, bot_id: int) -> None:
@@ -170,6 +180,10 @@ class Arena:
     def _review(self, member: Member) -> None:
         for ladder in self.ladders.values():
             ladder.review(member)
+
+    async def _rate_again(self, void: Action) -> None:
+        for name in self.ladders.keys() & void.details["ladders"]:
+            self.ladders[name].rater.outdate()
 
     async def _settle_house(self) -> None:
         for fitted in [ladder.rater.outdate() for ladder in self._unrated]:

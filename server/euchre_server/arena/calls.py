@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 import grpc
 import structlog
 
-from euchre_ladder.accounts import BadName, NameTaken, UnknownKey
+from euchre_ladder.accounts import BadName, Banned, NameTaken, NotAdmitted, TooMany, UnknownKey
 from euchre_ladder.store import StoreError
 from euchre_server.arbiter.refusal import Refusal
 
@@ -17,13 +17,21 @@ _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 _Method = TypeVar("_Method", bound=Callable[..., Awaitable[Any]])
 
-_REFUSALS = {
+_REFUSALS: dict[type[Exception], grpc.StatusCode] = {
     UnknownKey: grpc.StatusCode.UNAUTHENTICATED,
     BadName: grpc.StatusCode.INVALID_ARGUMENT,
     NameTaken: grpc.StatusCode.ALREADY_EXISTS,
+    Banned: grpc.StatusCode.PERMISSION_DENIED,
+    NotAdmitted: grpc.StatusCode.PERMISSION_DENIED,
+    # Not RESOURCE_EXHAUSTED, after which an SDK dials again.
+    TooMany: grpc.StatusCode.FAILED_PRECONDITION,
 }
 
 log = structlog.get_logger()
+
+
+def refusal_for(error: Exception) -> Refusal:
+    return Refusal(_REFUSALS[type(error)], str(error))
 
 
 async def consult(
@@ -32,8 +40,8 @@ async def consult(
     """Call the store from a thread, and turn what it raises into a Refusal."""
     try:
         return await asyncio.to_thread(query, *args, **kwargs)
-    except (UnknownKey, BadName, NameTaken) as error:
-        raise Refusal(_REFUSALS[type(error)], str(error)) from None
+    except tuple(_REFUSALS) as error:
+        raise refusal_for(error) from None
     except StoreError as error:
         log.error("database failed", reason=str(error))
         raise Refusal(

@@ -14,6 +14,7 @@ from euchre_server.arena.calls import Context, consult, refusing
 from euchre_server.arena.following import Following
 from euchre_server.arena.ladder import Ladder
 from euchre_server.hosting.service import HostingCalls
+from euchre_server.records.struck import pruned_sentence
 
 _PAGE, _LARGEST_PAGE = 20, 1000
 # Even games to 100 points keep a message far below the 4 MB that clients accept.
@@ -45,6 +46,9 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
             request.name,
             owner_key=bearer(context),
             owner_name=request.owner or None,
+            invitation=request.invitation,
+            new_key=request.new_owner_key,
+            terms=self._arena.terms,
         )
         self._arena.dismiss(made.bot.id)
         log.info("bot registered", bot=made.bot.name, owner=made.bot.owner_name)
@@ -54,6 +58,14 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
             token=made.token,
             owner_key=made.owner_key or "",
         )
+
+    @refusing
+    async def GetOwner(
+        self, request: arena_pb2.GetOwnerRequest, context: Context
+    ) -> arena_pb2.GetOwnerResponse:
+        owner = await self._owner(context)
+        bots = await consult(self._store.accounts.bot_names, owner)
+        return arena_pb2.GetOwnerResponse(name=owner.name, bots=bots)
 
     async def ListLadders(
         self, request: arena_pb2.ListLaddersRequest, context: Context
@@ -128,6 +140,8 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         game_id = request.id.strip().lower()
         stored = await consult(self._store.games.record, game_id, owner.id if owner else None)
         if stored is None:
+            if (game := await consult(self._store.games.get, game_id)) and game.pruned:
+                raise Refusal(grpc.StatusCode.NOT_FOUND, pruned_sentence(game))
             # A running game gets the same answer as one that never was.
             raise Refusal(
                 grpc.StatusCode.NOT_FOUND,
@@ -145,6 +159,9 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
             games = map(record_pb2.GameRecord.FromString, page.values())
             await context.write(arena_pb2.ExportGamesResponse(games=games))
             after = max(page)
+        # Counted last, in case a pruning overtook the export.
+        if pruned := await consult(self._store.pruning.pruned, ladder):
+            await context.write(arena_pb2.ExportGamesResponse(pruned=pruned))
 
     async def _bot_id(self, name: str) -> int:
         bot = await consult(self._store.accounts.bot_named, name)
@@ -183,6 +200,7 @@ def _summary(game: GameSummary) -> arena_pb2.GameSummary:
         ending = game_pb2.ENDING_PLAYED_OUT
     summary = arena_pb2.GameSummary(
         id=game.id,
+        pruned=game.pruned,
         ladder=game.ladder,
         result=game_pb2.Result(
             ending=ending, score=game.score, winner=game.winner, reason=game.reason

@@ -23,7 +23,7 @@ from euchre_server.arena.service import ArenaService
 from euchre_server.arena.settings import DATABASE_FILE, Settings
 from euchre_server.arena.tls import Tls
 from euchre_server.errors import UserError
-from euchre_server.limits.addresses import Proxies
+from euchre_server.limits.addresses import Proxies, is_loopback
 from euchre_server.limits.gate import Gate, is_right
 from euchre_server.limits.open_files import make_room_for
 from euchre_server.web.process import Orders, run_site
@@ -49,8 +49,10 @@ async def serve(
     on_ready: Callable[[int, int], None],
 ) -> None:
     """Run until SIGINT or SIGTERM. `on_ready` is given the gRPC port and the web's."""
+    registration = settings.registration.decided(loopback=is_loopback(host))
+    settings = settings.model_copy(update={"registration": registration})
     stop = asyncio.Event()
-    with _stopping_on_signals(stop), _sole_use_of(data), ExitStack() as held:
+    with _stopping_on_signals(stop), sole_use_of(data), ExitStack() as held:
         limits = settings.limits
         make_room_for(limits.sockets)
         # The store is opened once both ports are known to be free, and before any call is taken.
@@ -83,6 +85,7 @@ async def serve(
                 address=address(host, port),
                 web=f"{'https' if tls else 'http'}://{address(host, web_port)}",
                 ladders=list(arena.ladders),
+                registration=registration.mode,
             )
             files = (tls.certificate, tls.key) if tls else None
             orders = Orders(database=database, settings=settings, grpc_port=port, tls=files)
@@ -126,7 +129,7 @@ def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
 
 
 @contextmanager
-def _sole_use_of(data: Path) -> Iterator[None]:
+def sole_use_of(data: Path) -> Iterator[None]:
     lock = filelock.FileLock(data / "arena.lock")
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -10,8 +10,11 @@ from pydantic import Field, field_validator, model_validator
 from euchre_engine.rules import Rules
 from euchre_ladder.ranking import Recency
 from euchre_server.arbiter.clock import LONGEST_SECONDS, Clock
+from euchre_server.arbiter.heartbeat import BEAT
+from euchre_server.arena.registration import RegistrationSettings
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.limits.settings import LimitSettings, NetworkSettings
+from euchre_server.metrics.settings import MetricsSettings
 from euchre_server.typed_files import Section, read_toml
 from euchre_server.web.settings import WebSettings
 
@@ -28,6 +31,8 @@ class LadderSettings(Section):
     pace: float = Field(Clock.pace, ge=0, le=LONGEST_SECONDS)
     house_games: int = Field(600, ge=0)
     house_master: bool = True
+    # Older replays are pruned daily. None keeps them all.
+    keep_replays_days: float | None = Field(None, gt=0, le=36_500)
     # A rank needs this many games in this many days.
     recent_games: int = Field(Recency.games, ge=0)
     recent_days: float = Field(Recency.days, gt=0, le=36_500)
@@ -46,6 +51,13 @@ class LadderSettings(Section):
     def clock(self) -> Clock:
         return Clock(self.allowance, self.bank, self.pace)
 
+    @field_validator("pace")
+    @classmethod
+    def _can_be_kept(cls, pace: float) -> float:
+        if 0 < pace < BEAT:
+            raise ValueError(f"a pace is 0 for none, or at least {BEAT} seconds")
+        return pace
+
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
         Rules.named(self.rule_set, self.options)
@@ -60,6 +72,8 @@ class Settings(Section):
         }
     )
     hosting: HostingSettings = HostingSettings.model_validate({})
+    metrics: MetricsSettings = MetricsSettings.model_validate({})
+    registration: RegistrationSettings = RegistrationSettings()
     web: WebSettings = WebSettings()
     limits: LimitSettings = LimitSettings()
     network: NetworkSettings = NetworkSettings()

@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 import grpc
 
-from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2
+from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2, season_pb2
 from euchre_sdk.channel import open_channel
 from euchre_server.cli.command_line import command_line
 from euchre_server.errors import UserError
@@ -45,6 +45,17 @@ class PlaceLost(UserError):
     """The arena does not know the place from which it was asked to go on."""
 
 
+class Incomplete(UserError):
+    """An export has given all that it can, and lacks the games whose replays were pruned."""
+
+    def __init__(self, pruned: int) -> None:
+        super().__init__(
+            f"The export is incomplete: the replays of {pruned:,} of the ladder's games were "
+            "pruned, so it does not give the ladder's standings."
+        )
+        self.pruned = pruned
+
+
 class CutOff(UserError):
     """The arena stopped or went out of reach, and may come back."""
 
@@ -63,9 +74,13 @@ class ArenaClient:
     def __exit__(self, *_: object) -> None:
         self._channel.close()
 
-    def register(self, name: str, owner: str, owner_key: str | None) -> arena_pb2.RegisterResponse:
-        request = arena_pb2.RegisterRequest(name=name, owner=owner)
+    def register(
+        self, request: arena_pb2.RegisterRequest, owner_key: str | None
+    ) -> arena_pb2.RegisterResponse:
         return self._call(self._stub.Register, request, owner_key)
+
+    def owner(self, owner_key: str) -> arena_pb2.GetOwnerResponse:
+        return self._call(self._stub.GetOwner, arena_pb2.GetOwnerRequest(), owner_key)
 
     def ladders(self) -> list[arena_pb2.Ladder]:
         return list(self._call(self._stub.ListLadders, arena_pb2.ListLaddersRequest()).ladders)
@@ -111,6 +126,8 @@ class ArenaClient:
         try:
             for response in self._stub.ExportGames(arena_pb2.ExportGamesRequest(ladder=ladder)):
                 yield from response.games
+                if response.pruned:
+                    raise Incomplete(response.pruned)
         except grpc.RpcError as error:
             raise self._explained(error.code(), error.details() or "") from None
 
@@ -118,18 +135,25 @@ class ArenaClient:
         return self._call(self._stub.GetHosting, hosting_pb2.GetHostingRequest())
 
     def submit(
-        self, bot: str, archive: Path, owner_key: str, sent: Callable[[int], None]
+        self,
+        bot: str,
+        archive: Path,
+        owner_key: str,
+        sent: Callable[[int], None],
+        source: Path | None = None,
     ) -> hosting_pb2.SubmitResponse:
         """Upload, telling `sent` the bytes so far, and wait for the verdict however long."""
 
         def requests() -> Iterator[hosting_pb2.SubmitRequest]:
             request = hosting_pb2.SubmitRequest(bot=bot, size=archive.stat().st_size)
-            with archive.open("rb") as file:
-                while chunk := file.read(_CHUNK_BYTES):
-                    request.chunk = chunk
-                    yield request
-                    sent(file.tell())
-                    request = hosting_pb2.SubmitRequest()
+            request.source_size, count = source.stat().st_size if source else 0, 0
+            for path in filter(None, (archive, source)):
+                with path.open("rb") as file:
+                    while chunk := file.read(_CHUNK_BYTES):
+                        request.chunk = chunk
+                        yield request
+                        sent(count := count + len(chunk))
+                        request = hosting_pb2.SubmitRequest()
 
         call = self._stub.Submit.future(requests(), metadata=_bearer(owner_key))
         try:
@@ -153,6 +177,16 @@ class ArenaClient:
 
     def retire(self, bot: str, owner_key: str) -> None:
         self._call(self._stub.Retire, hosting_pb2.RetireRequest(bot=bot), owner_key)
+
+    def seasons(self) -> season_pb2.ListSeasonsResponse:
+        return self._call(self._stub.ListSeasons, season_pb2.ListSeasonsRequest())
+
+    def season(self, name: str, owner_key: str | None) -> season_pb2.GetSeasonResponse:
+        return self._call(self._stub.GetSeason, season_pb2.GetSeasonRequest(name=name), owner_key)
+
+    def nominate(self, season: str, bot: str, version: str, owner_key: str) -> None:
+        request = season_pb2.NominateRequest(season=season, bot=bot, version=version)
+        self._call(self._stub.Nominate, request, owner_key)
 
     def _call(
         self, method: Callable[..., _Reply], request: object, owner_key: str | None = None

@@ -27,16 +27,26 @@ class Keys:
 
     owner: str = ""
     owner_key: str = ""
+    # Sent with an invitation, and saved first in case the reply is lost.
+    pending_key: str = ""
     # Each bot's token, by its name.
     bots: dict[str, str] = field(default_factory=dict)
-    # Earlier owners, with their bots, whom the arena at this address stopped knowing.
+    # Earlier keys for this address, each with its owner and its bots.
     retired: list[dict[str, Any]] = field(default_factory=list)
 
     def bot_named(self, name: str) -> str | None:
         """A bot's name as it was registered, given it in any case."""
         return next((bot for bot in self.bots if name_key(bot) == name_key(name)), None)
 
-    def retire(self) -> None:
+    def take_up(self, owner: str, owner_key: str) -> None:
+        """Become this owner. Whatever went with another key is set aside."""
+        if self.owner_key not in ("", owner_key):
+            self._retire()
+        self.owner, self.owner_key = owner, owner_key
+        if self.pending_key == owner_key:
+            self.pending_key = ""
+
+    def _retire(self) -> None:
         """Set the owner aside. The keys are kept, as the arena's old data may come back."""
         self.retired.append({"owner": self.owner, "owner_key": self.owner_key, "bots": self.bots})
         self.owner, self.owner_key, self.bots = "", "", {}

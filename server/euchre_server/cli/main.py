@@ -16,6 +16,7 @@ from euchre_server.cli import (
     debug,
     export,
     games,
+    key,
     ladder,
     match,
     new,
@@ -23,6 +24,7 @@ from euchre_server.cli import (
     register,
     replay,
     review,
+    season,
     serve,
     submit,
     tournament,
@@ -46,10 +48,13 @@ app = typer.Typer(
 # In the order in which the help lists them.
 app.command()(serve.serve)
 app.command()(register.register)
+app.command()(key.key)
 app.command()(connect.connect)
 app.command()(submit.submit)
 app.command()(versions.versions)
 app.command()(versions.retire)
+app.command()(season.season)
+app.command()(season.nominate)
 app.command()(bot_output.output)
 app.command()(ladder.ladder)
 app.command()(games.games)

@@ -8,11 +8,17 @@ import typer
 from euchre_server.cli.command_line import command_line
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import say, say_json, warn
+from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
     from euchre_arena.v1.arena_pb2 import RegisterResponse
     from euchre_server.cli.arena_client import ArenaClient
     from euchre_server.cli.keyring import Keyring
+
+Invitation = Annotated[
+    str,
+    typer.Option(metavar="CODE", show_default=False, help="From the organiser, the first time."),
+]
 
 
 def register(
@@ -27,6 +33,7 @@ def register(
             help="Your own name, with your first bot at an arena. Else it is the bot's.",
         ),
     ] = "",
+    invitation: Invitation = "",
     server: Server = DEFAULT_SERVER,
     as_json: Json = False,
 ) -> None:
@@ -40,8 +47,10 @@ def register(
 
     keyring = Keyring()
     with ArenaClient(server) as arena:
-        made, again = register_bot(arena, keyring, name, owner)
-    if owner and name_key(owner) != name_key(made.owner):
+        made, again = register_bot(arena, keyring, name, owner, invitation)
+    if owner and invitation:
+        warn(f"An invited owner goes by a pseudonym, {made.owner}, so --owner was not used.")
+    elif owner and name_key(owner) != name_key(made.owner):
         warn(f"You are already the owner {made.owner} at this arena, so --owner was not used.")
     if as_json:
         say_json(
@@ -67,28 +76,39 @@ def register(
 
 
 def register_bot(
-    arena: "ArenaClient", keyring: "Keyring", name: str, owner: str = ""
+    arena: "ArenaClient", keyring: "Keyring", name: str, owner: str = "", invitation: str = ""
 ) -> "tuple[RegisterResponse, bool]":
     """Register and keep the keys. Also says whether this replaced a token."""
-    from euchre_server.cli.arena_client import KeyRefused
+    from euchre_arena.v1.arena_pb2 import RegisterRequest
+    from euchre_ladder.accounts import OWNER_KEY_PREFIX, new_secret
+    from euchre_server.cli.arena_client import KeyRefused, NameTaken, NotYours
 
+    request = RegisterRequest(name=name, owner=owner)
+    if invitation:
+        with keyring.editing(arena.server) as keys:
+            keys.pending_key = keys.pending_key or new_secret(OWNER_KEY_PREFIX)
+        request = RegisterRequest(name=name, invitation=invitation, new_owner_key=keys.pending_key)
     with keyring.editing(arena.server) as keys:
-        forgotten = None
+        before = keys.owner
         try:
-            made = arena.register(name, owner, keys.owner_key)
-        except KeyRefused:
+            made = arena.register(request, keys.owner_key)
+        except KeyRefused as refusal:
             if not keys.owner_key:
                 raise
-            forgotten = keys.owner
-            made = arena.register(name, owner, None)
-            keys.retire()
+            try:
+                made = arena.register(request, None)
+            except (NameTaken, NotYours) as error:
+                raise UserError(f"{refusal} Without it: {error}") from None
+        keys.take_up(made.owner, made.owner_key or keys.owner_key)
         again = made.name in keys.bots
-        keys.owner, keys.owner_key = made.owner, made.owner_key or keys.owner_key
         keys.bots[made.name] = made.token
 
-    if forgotten is not None:
+    kept = f"The old keys are still in {keyring.path}."
+    if before and made.owner_key and not invitation:
         warn(
-            f"The arena no longer knows the owner {forgotten} (was its data reset?), so you are "
-            f"now a new owner. The old keys are still in {keyring.path}."
+            f"The arena no longer knows the key of {before} (was it replaced, or the data reset?), "
+            f"so you are now a new owner. {kept}"
         )
+    elif before and before != made.owner:
+        warn(f"You were {before} at this arena, and by this invitation are {made.owner}. {kept}")
     return made, again

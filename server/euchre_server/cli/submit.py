@@ -8,12 +8,16 @@ import typer
 from euchre_server.cli.command_line import command_line
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import can_print, say, say_json, warn
+from euchre_server.cli.register import Invitation, register_bot
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
     from euchre_arena.v1 import hosting_pb2
     from euchre_server.check.report import Finding, Verdict
     from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.programs.bundle import Project
+
+_NAMED = 12
 
 
 def submit(
@@ -32,6 +36,7 @@ def submit(
             help="The bot's name at the arena. Else the one in bot.toml, or the folder's.",
         ),
     ] = "",
+    invitation: Invitation = "",
     server: Server = DEFAULT_SERVER,
     as_json: Json = False,
 ) -> None:
@@ -44,6 +49,7 @@ def submit(
 
     from euchre_arena.v1.arena_pb2 import FORMAT_PAIRS
     from euchre_server.check.report import finding_lines
+    from euchre_server.cli import season_words
     from euchre_server.cli.arena_client import ArenaClient
     from euchre_server.cli.progress import upload_progress
     from euchre_server.programs.bundle import find_project, gather
@@ -64,17 +70,22 @@ def submit(
         archive = scratch / "upload.zip"
         pack(files, archive, offer.limits)
         size = archive.stat().st_size
+        seasons = season_words.concerning_uploads(arena.seasons())
+        requiring = [s.name for s in seasons if s.requires_source and season_words.is_open(s)]
+        source = _source(project, files, requiring, scratch, offer.limits) if requiring else None
         # Only now, so that a bot that cannot be uploaded takes no name.
-        name, owner_key = _registered(arena, name)
+        name, owner_key = _registered(arena, name, invitation)
         warn(f"Uploading {name} ({len(files):,} files, {size_words(size)}) to be checked.")
-        with upload_progress(size) as sent:
-            reply = arena.submit(name, archive, owner_key, sent)
+        with upload_progress(size + (source.stat().st_size if source else 0)) as sent:
+            reply = arena.submit(name, archive, owner_key, sent, source)
+        standing = [arena.season(season.name, owner_key) for season in seasons]
 
     findings = [_finding(finding) for finding in reply.findings]
     if as_json:
         verdict = {"accepted": reply.accepted, "known": reply.known, "checks": findings}
-        upload = {"files": len(files), "packed_bytes": size}
-        say_json({"name": name, "version": reply.version, **verdict, **upload})
+        upload = {"files": len(files), "packed_bytes": size, "source_kept": reply.source_kept}
+        entered = {s.season.name: season_words.is_entry(s, name, reply.version) for s in standing}
+        say_json({"name": name, "version": reply.version, **verdict, **upload, "entry": entered})
         raise typer.Exit(0 if reply.accepted else 1)
     for finding in findings:
         say(*finding_lines(finding, ascii_marks=not can_print("✓✗")))
@@ -88,6 +99,11 @@ def submit(
         f"The arena had {name} {reply.version} already. It plays, and keeps its rating."
         if reply.known
         else f"{name} {reply.version} is accepted, and plays from now on without this machine.",
+        *(
+            line
+            for each in standing
+            for line in season_words.upload_lines(each, name, reply.version, server)
+        ),
         "",
         "See its rating, its newest game, what it printed there, and its versions:",
         f"  {command_line('ladder', *pairs[:1], server=server)}",
@@ -95,6 +111,35 @@ def submit(
         f"  {command_line('output', '--bot', name, server=server)}",
         f"  {command_line('versions', name, server=server)}",
     )
+
+
+def _source(
+    project: "Project",
+    upload: dict[str, Path],
+    seasons: list[str],
+    scratch: Path,
+    limits: "hosting_pb2.HostingLimits",
+) -> Path | None:
+    """The archive to send beside a compiled upload. It says what these seasons will get."""
+    from euchre_server.programs.packing import pack, size_words
+    from euchre_server.programs.source_code import is_scripted, source_files
+
+    required = f"The season {' and '.join(seasons)} requires source"
+    if is_scripted(upload):
+        warn(f"{required}. This upload is its own, and the organiser can read it.")
+        return None
+    if not (files := source_files(project.folder, project.manifest)):
+        warn(f"Warning: {required}, and there is none beside this program.")
+        return None
+    archive = scratch / "source.zip"
+    pack(files, archive, limits, "The source", "Name only the sources in `files` of bot.toml.")
+    tops = sorted({name.partition("/")[0] + "/" * ("/" in name) for name in files})
+    warn(
+        f"{required}, so yours is sent too, for the organiser alone to read: "
+        f"{len(files):,} files, {size_words(archive.stat().st_size)} "
+        f"({', '.join(tops[:_NAMED])}{', …' * (len(tops) > _NAMED)})."
+    )
+    return archive
 
 
 def _usable(name: str) -> str:
@@ -106,22 +151,21 @@ def _usable(name: str) -> str:
         raise UserError(f"{str(error).rstrip('.')}. Choose a name with --as NAME.") from None
 
 
-def _registered(arena: "ArenaClient", name: str) -> tuple[str, str]:
+def _registered(arena: "ArenaClient", name: str, invitation: str) -> tuple[str, str]:
     """The bot's name and its owner's key. Registering a bot twice would end its token."""
     from euchre_server.cli.arena_client import KeyRefused, NameTaken, NotFound, NotYours
     from euchre_server.cli.keyring import Keyring
-    from euchre_server.cli.register import register_bot
 
     keyring = Keyring()
     keys = keyring.keys(arena.server)
-    if keys.owner_key:
+    if keys.owner_key and not invitation:
         try:
             arena.versions(name, keys.owner_key)
             return keys.bot_named(name) or name, keys.owner_key
         except (KeyRefused, NotFound, NotYours):
             pass
     try:
-        made, _ = register_bot(arena, keyring, name)
+        made, _ = register_bot(arena, keyring, name, invitation=invitation)
     except NameTaken as error:
         raise UserError(f"{error} Name your bot with --as NAME.") from None
     warn(f"Registered {made.name}, owned by {made.owner}. Your keys are in {keyring.path}.")

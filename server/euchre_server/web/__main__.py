@@ -42,6 +42,7 @@ def main() -> None:
         limits=settings.limits,
         proxies=Proxies(settings.network.proxies),
     )
+    site.registration = settings.registration.terms.mode
     if settings.web.reviews:
         site.reviews = ReviewQueue(Jobs(), orders.database)
     threading.Thread(target=_hear_who_is_online, args=(site,), daemon=True).start()

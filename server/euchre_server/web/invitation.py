@@ -30,12 +30,13 @@ def steps(site: Site, ladder: str, host_header: str, *, https: bool) -> list[Ste
         ),
         Step("Start a bot that plays as it stands", "euchre new mybot"),
     ]
+    joining = f"--invitation CODE {server}" if site.registration == "invitation" else server
     # No author's program may hold two seats, so only the arena can run a bot as its own partner.
     if site.ladders[ladder].format == "pairs":
-        return [*start, Step("Hand it to the arena to run", f"euchre submit mybot {server}")]
+        return [*start, Step("Hand it to the arena to run", f"euchre submit mybot {joining}")]
     chosen = "" if ladder == next(iter(site.ladders)) else f" --ladder {ladder}"
     return [
         *start,
-        Step("Claim a name, in place of mybot", f"euchre register mybot {server}"),
+        Step("Claim a name, in place of mybot", f"euchre register mybot {joining}"),
         Step("Take a seat", f"euchre connect mybot{chosen} {server}"),
     ]

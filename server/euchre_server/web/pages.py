@@ -30,6 +30,7 @@ def _ladder(request: Request) -> Response:
         axis=Axis.covering(row[end] for row in report["standings"] for end in ("bound", "high")),
         games=reports.games(site, {"ladder": name, "limit": _LATEST})["games"],
         steps=invitation.steps(site, name, host, https=https),
+        registration=site.registration,
         protos=_PROTOS,
     )
 

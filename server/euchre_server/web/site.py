@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 from starlette.requests import Request
 
+from euchre_ladder.accounts import Mode
 from euchre_ladder.store import Store
 from euchre_server.arena.settings import LadderSettings
 from euchre_server.limits.addresses import Proxies
@@ -25,6 +26,7 @@ class Site:
     tls: bool
     # By ladder, the ids of the versions that are there now. The arena keeps it current.
     online: dict[str, set[int]] = field(default_factory=dict)
+    registration: Mode = "open"
     # None if they are switched off.
     reviews: ReviewQueue | None = None
     limits: LimitSettings = field(default_factory=LimitSettings)

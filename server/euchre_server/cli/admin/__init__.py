@@ -2,8 +2,19 @@
 
 import typer
 
-from euchre_server.cli.admin import doctor, log
+from euchre_server.cli.admin import backup, doctor, invite, log, owners, prune, void
 
 admin = typer.Typer(help="Look after an arena, on its own machine.", rich_markup_mode=None)
 admin.command()(doctor.doctor)
+admin.command()(invite.invite)
+admin.command()(owners.owners)
+admin.command()(owners.bots)
+admin.command()(owners.replace)
+admin.command()(owners.revoke)
+admin.command()(owners.ban)
+admin.command()(owners.unban)
 admin.command()(log.log)
+admin.command()(void.void)
+admin.command()(backup.backup)
+admin.command()(backup.restore)
+admin.command()(prune.prune)

@@ -1,0 +1,153 @@
+"""Whether an owner, a bot or a version may be made, decided in the transaction that makes it."""
+
+import math
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Column, Connection, Select, func, select
+
+from euchre_ladder.accounts import (
+    OWNER_KEY_PREFIX,
+    BadName,
+    Banned,
+    Bot,
+    NotAdmitted,
+    Owner,
+    Terms,
+    TooMany,
+    new_secret,
+    pasted_invitation,
+    secret_hash,
+    student_key,
+)
+from euchre_ladder.names import HOUSE, name_key
+from euchre_ladder.store.encoding import from_microseconds, to_microseconds
+from euchre_ladder.store.schema import bots, owners, uploads, versions
+
+_DAY = timedelta(days=1)
+# A shorter id would turn up in names by chance.
+_TELLING_ID = 5
+_ELSEWHERE = "`euchre key` on the machine where you joined shows how to bring your key here."
+_CLOSED = f"This arena takes no new owners: ask its organiser. If you have joined, {_ELSEWHERE}"
+
+
+def refuse_if_banned(connection: Connection, owner_id: int) -> None:
+    banned = select(owners.c.name).where(owners.c.id == owner_id, owners.c.banned.is_not(None))
+    if name := connection.scalar(banned):
+        raise Banned(f"The owner {name} is banned from this arena: ask its organiser.")
+
+
+def admit_stranger(connection: Connection, terms: Terms) -> None:
+    if terms.mode == "closed":
+        raise NotAdmitted(_CLOSED)
+    if terms.mode == "invitation":
+        raise NotAdmitted(
+            "This arena is by invitation: ask its organiser for one, and give it to `euchre "
+            f"register` or `euchre submit` as --invitation CODE. If you have joined, {_ELSEWHERE}"
+        )
+    strangers = select(owners.c.created).where(
+        owners.c.invited.is_(None), owners.c.name_key != HOUSE
+    )
+    if wait := _wait(connection, strangers, owners.c.created, terms.owners_a_day):
+        raise TooMany(
+            f"This arena has taken its limit of {terms.owners_a_day} new owners in a day: "
+            f"try again in {wait}, or ask its organiser for an invitation."
+        )
+
+
+def redeem(
+    connection: Connection, invitation: str, held_key: str | None, new_key: str, terms: Terms
+) -> tuple[Owner, str | None]:
+    """The invitation's owner, and its key unless that is `held_key`.
+
+    An invitation is spent once its owner has a key. Only the holder of that key may repeat it.
+    """
+    code = pasted_invitation(invitation)
+    if code.startswith(OWNER_KEY_PREFIX):
+        raise NotAdmitted("That is an owner key, not an invitation: use `euchre key KEY`.")
+    if new_key and not re.fullmatch(f"{OWNER_KEY_PREFIX}[0-9a-f]{{48}}", new_key):
+        raise NotAdmitted(f"A new owner key is {OWNER_KEY_PREFIX} and 48 random hex digits.")
+    invited = select(owners).where(owners.c.invitation_hash == secret_hash(code))
+    row = connection.execute(invited).first()
+    if row is None:
+        raise NotAdmitted(
+            "This arena does not know that invitation: check that you pasted all of it, and the "
+            "arena's address. If it was replaced or revoked, ask the organiser for a new one."
+        )
+    refuse_if_banned(connection, row.id)
+    owner = Owner(row.id, row.name)
+    if row.key_hash is not None:
+        if held_key and row.key_hash == secret_hash(held_key.strip()):
+            return owner, None
+        if new_key and row.key_hash == secret_hash(new_key):
+            return owner, new_key
+        raise NotAdmitted(
+            f"That invitation has been used. If it was by you, {_ELSEWHERE} "
+            "If not, or the key is lost, ask the organiser to replace the invitation."
+        )
+    if terms.mode == "closed" and not _bots_of(connection, owner):
+        raise NotAdmitted(_CLOSED)
+    if not new_key or connection.scalar(
+        select(owners.c.id).where(owners.c.key_hash == secret_hash(new_key))
+    ):
+        new_key = new_secret(OWNER_KEY_PREFIX)
+    connection.execute(
+        owners.update().where(owners.c.id == row.id).values(key_hash=secret_hash(new_key))
+    )
+    return owner, new_key
+
+
+def admit_bot(connection: Connection, owner: Owner, name: str, terms: Terms) -> None:
+    student_id = connection.scalar(select(owners.c.student_id).where(owners.c.id == owner.id)) or ""
+    if len(student_id) >= _TELLING_ID:
+        telling = student_key(student_id)
+        if name_key(student_id) in name_key(name) or (
+            len(telling) >= _TELLING_ID and telling in name_key(name)
+        ):
+            raise BadName(
+                "That bot name holds your student id, and bots' names are public: choose another "
+                "(with `euchre submit`, by --as NAME)."
+            )
+    if terms.bots_an_owner and _bots_of(connection, owner) >= terms.bots_an_owner:
+        raise TooMany(
+            f"You have this arena's limit of {terms.bots_an_owner} bots an owner: "
+            "play the new program as a version of one of those, with --as NAME."
+        )
+
+
+def admit_version(connection: Connection, bot: Bot, label: str, terms: Terms) -> None:
+    """Uploads are counted apart, as they begin."""
+    known = select(versions.c.id).where(versions.c.bot_id == bot.id, versions.c.label == label)
+    if terms.versions_a_day is None or connection.scalar(known):
+        return
+    made = (
+        select(versions.c.created)
+        .join_from(versions, bots)
+        .outerjoin(uploads, uploads.c.version_id == versions.c.id)
+        .where(bots.c.owner_id == bot.owner_id, uploads.c.version_id.is_(None))
+    )
+    if wait := _wait(connection, made, versions.c.created, terms.versions_a_day):
+        raise TooMany(
+            f"Your bots have had this arena's limit of {terms.versions_a_day} new versions in a "
+            f"day: play an earlier version, or try again in {wait}. `euchre match` has no limit."
+        )
+
+
+def _bots_of(connection: Connection, owner: Owner) -> int:
+    return connection.scalar(select(func.count()).where(bots.c.owner_id == owner.id)) or 0
+
+
+def _wait(
+    connection: Connection, times: Select[Any], created: Column[int], most: int | None
+) -> str:
+    """How long until fewer than `most` of these times are within a day. Empty if they are now."""
+    if most is None:
+        return ""
+    since = datetime.now(UTC) - _DAY
+    recent = times.where(created > to_microseconds(since)).order_by(created.desc())
+    in_the_way = connection.scalar(recent.offset(most - 1).limit(1))
+    if in_the_way is None:
+        return ""
+    minutes = math.ceil((from_microseconds(in_the_way) - since).total_seconds() / 60)
+    return f"{minutes} min" if minutes < 120 else f"{math.ceil(minutes / 60)} hours"

@@ -1,0 +1,66 @@
+"""Storing the owners whom an organiser invites, and what is privately known of them."""
+
+import json
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from euchre_ladder.accounts import Invitee, new_invitation, secret_hash, student_key
+from euchre_ladder.pseudonyms import new_pseudonym
+from euchre_ladder.store.actions import log_action
+from euchre_ladder.store.database import Database
+from euchre_ladder.store.encoding import to_microseconds
+from euchre_ladder.store.schema import owners
+
+
+class Invitation(NamedTuple):
+    invitee: Invitee
+    pseudonym: str
+    code: str
+
+
+class Invitations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def invite(
+        self,
+        invitees: Sequence[Invitee],
+        keep: Callable[[list[Invitation]], None],
+        *,
+        renew: bool = False,
+    ) -> list[Invitation]:
+        """Make an owner for each who is new. With `renew`, replace the others' unused invitations.
+
+        Codes cannot be read again, so nothing is committed unless `keep`, given them, returns.
+        """
+        now = to_microseconds(datetime.now(UTC))
+        made = []
+        with self._database.writing() as connection:
+            rows = connection.execute(select(owners)).all()
+            taken = {row.name_key for row in rows}
+            students = {student_key(row.student_id): row for row in rows if row.student_id}
+            for invitee in invitees:
+                code = new_invitation()
+                values = {
+                    "invitation_hash": secret_hash(code),
+                    "particulars": json.dumps(invitee.particulars),
+                }
+                known = invitee.student_id and students.get(student_key(invitee.student_id))
+                if not known:
+                    name = new_pseudonym(taken)
+                    taken.add(name)
+                    new = {"name": name, "name_key": name, "created": now, "invited": now}
+                    connection.execute(
+                        owners.insert(), {**new, **values, "student_id": invitee.student_id}
+                    )
+                    made.append(Invitation(invitee, name, code))
+                elif renew and known.invitation_hash and not (known.key_hash or known.banned):
+                    connection.execute(owners.update().where(owners.c.id == known.id), values)
+                    made.append(Invitation(invitee, known.name, code))
+            if made:
+                log_action(connection, "invite", invitations=len(made), renew=renew)
+                keep(made)
+        return made

@@ -1,0 +1,27 @@
+"""The `[registration]` section of arena.toml: who may join, and how much each may make."""
+
+from typing import Self
+
+from pydantic import Field
+
+from euchre_ladder.accounts import Mode, Terms
+from euchre_server.typed_files import Section
+
+_MOST = 1_000_000
+
+
+class RegistrationSettings(Section):
+    # None until the arena knows where it listens.
+    mode: Mode | None = None
+    bots_an_owner: int = Field(20, ge=1, le=_MOST)
+    versions_a_day: int = Field(200, ge=1, le=_MOST)
+    owners_a_day: int = Field(1000, ge=1, le=_MOST)
+
+    def decided(self, *, loopback: bool) -> Self:
+        return self.model_copy(update={"mode": self.mode or ("open" if loopback else "invitation")})
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(
+            self.mode or "open", self.bots_an_owner, self.versions_a_day, self.owners_a_day
+        )

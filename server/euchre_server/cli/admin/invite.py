@@ -1,0 +1,121 @@
+"""`euchre admin invite`: turns a class list into a file of invitations."""
+
+import os
+from itertools import count as counting
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.admin.opening import DATA, Data, opened
+from euchre_server.cli.options import Json
+from euchre_server.cli.output import say, say_json
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_ladder.store.invitations import Invitation
+
+
+def invite(
+    class_list: Annotated[
+        Path | None, typer.Argument(metavar="[CLASS.csv]", help="A row for each student.")
+    ] = None,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="If it exists, FILE-2 is written, and so on.")
+    ] = Path("invitations.csv"),
+    id_column: Annotated[
+        str | None, typer.Option(metavar="HEADING", help="The column of student ids.")
+    ] = None,
+    count: Annotated[
+        int | None,
+        typer.Option(min=1, max=20_000, metavar="N", help="Make this many, with no list."),
+    ] = None,
+    renew: Annotated[
+        bool, typer.Option("--renew", help="Also replace the list's unused invitations.")
+    ] = False,
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """Invite a class, and write the invitations for a mail merge.
+
+    Run it again for late joiners: only they are invited, in a file of their own.
+    """
+    from euchre_ladder.accounts import Invitee
+    from euchre_server.arena.settings import DATABASE_FILE
+    from euchre_server.class_list import read_class_list
+
+    if (class_list is None) == (count is None):
+        raise UserError("Give either a class list, or --count N for invitations without one.")
+    if out.is_dir():
+        raise UserError(f"{out} is a folder. Give --out the name of a file.")
+    listed = read_class_list(class_list, id_column) if class_list else None
+    invitees = listed.students if listed else [Invitee(None, {})] * (count or 0)
+    new_arena = not (data / DATABASE_FILE).exists()
+    written: list[Path] = []
+    with opened(data, create=True) as store:
+        try:
+            made = store.invitations.invite(
+                invitees, lambda made: _write(out, _sheet(made), written), renew=renew
+            )
+        except Exception:
+            # Its codes would open nothing.
+            for path in written:
+                path.unlink()
+            raise
+    before = len(invitees) - len(made)
+    if as_json:
+        say_json(
+            {
+                "invited": len(made),
+                "already_invited": before,
+                "file": str(written[0]) if written else None,
+                "id_column": listed.id_heading if listed else None,
+            }
+        )
+        return
+    if new_arena:
+        say(f"Made a new arena in {data}.")
+    if listed:
+        say(f"Students in the list: {len(invitees):,}, known by {listed.id_heading!r}.")
+    if before:
+        say(f"Invited before, and left as they were: {before:,}.")
+    if not made:
+        say("Nobody is new, so no file was written. --renew replaces unused invitations.")
+        return
+    kept = "" if written[0] == out else f" ({out} was left as it is)"
+    say(
+        f"New invitations: {len(made):,}, in {written[0]}{kept}.",
+        "Keep it private. The arena cannot show the codes again. Each is used once, with:",
+        "  euchre submit DIR --invitation CODE --server ADDRESS",
+        "  euchre register NAME --invitation CODE --server ADDRESS",
+    )
+
+
+def _sheet(made: "list[Invitation]") -> bytes:
+    from euchre_server.class_list import CODE_HEADING, ID_HEADING, PSEUDONYM_HEADING
+    from euchre_server.spreadsheets import csv_bytes
+
+    rows = [
+        ({ID_HEADING: invitee.student_id} if invitee.student_id else {})
+        | invitee.particulars
+        | {PSEUDONYM_HEADING: pseudonym, CODE_HEADING: code}
+        for invitee, pseudonym, code in made
+    ]
+    return csv_bytes(list(rows[0]), (row.values() for row in rows))
+
+
+def _write(out: Path, sheet: bytes, written: list[Path]) -> None:
+    """Under the first free name, which goes into `written` as soon as the file exists."""
+    for number in counting(1):
+        path = out if number == 1 else out.with_stem(f"{out.stem}-{number}")
+        try:
+            with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                written.append(path)
+                file.write(sheet)
+                file.flush()
+                os.fsync(file.fileno())
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise UserError(f"Cannot write {path}: {error.strerror}. Nobody was invited.") from None
+        return

@@ -1,0 +1,143 @@
+"""`euchre admin owners`, `bots`, `ban`, `unban`, `replace` and `revoke`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from euchre_server.cli.admin.opening import DATA, Data, opened
+from euchre_server.cli.options import Json
+from euchre_server.cli.output import say, say_json, say_table
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_ladder.store.owners import Owners
+
+_WHO = "An owner's name or student id."
+Who = Annotated[str, typer.Argument(metavar="OWNER", help=_WHO)]
+Only = Annotated[str | None, typer.Argument(metavar="[OWNER]", help=f"{_WHO} Default: all.")]
+Secret = Annotated[
+    Literal["key", "token", "invitation"], typer.Argument(metavar="key|token|invitation")
+]
+Whose = Annotated[str, typer.Argument(metavar="WHOSE", help=f"{_WHO} For a token, the bot's name.")]
+
+
+def owners(who: Only = None, data: Data = DATA, as_json: Json = False) -> None:
+    """List the owners, with what the class list said of them."""
+    with _owners(data) as register:
+        entries = register.entries(who)
+    if as_json:
+        say_json({"owners": [asdict(entry) for entry in entries]})
+    elif not entries:
+        say("There are no owners yet. `euchre admin invite` invites some.")
+    else:
+        say_table(
+            ("Owner", "Student id", "State", "Bots", "Particulars"),
+            (
+                (
+                    entry.name,
+                    entry.student_id or "",
+                    entry.state,
+                    ", ".join(entry.bots),
+                    ", ".join(filter(None, entry.particulars.values())),
+                )
+                for entry in entries
+            ),
+        )
+
+
+def bots(who: Only = None, data: Data = DATA, as_json: Json = False) -> None:
+    """List the owners' bots."""
+    with _owners(data) as register:
+        entries = register.bots(who)
+    if as_json:
+        say_json({"bots": [asdict(entry) for entry in entries]})
+    elif not entries:
+        say("There are no bots yet.")
+    else:
+        say_table(
+            ("Bot", "Owner", "Student id", "Versions", "Hosted", "Token", "Banned"),
+            (
+                (
+                    *(bot.name, bot.owner, bot.student_id or "", bot.versions),
+                    *("yes" if fact else "no" for fact in (bot.hosted, bot.has_token, bot.banned)),
+                )
+                for bot in entries
+            ),
+            right=["Versions"],
+        )
+
+
+def ban(
+    who: Who,
+    reason: Annotated[
+        str, typer.Option(metavar="TEXT", show_default=False, help="For the organisers' log only.")
+    ] = "",
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """Shut an owner out, and stop all of its bots."""
+    with _owners(data) as register:
+        name = register.ban(who, reason)
+    if as_json:
+        say_json({"owner": name, "banned": True})
+    else:
+        say(f"{name} is banned. Its finished games stand, unless you void them.")
+
+
+def unban(who: Who, data: Data = DATA, as_json: Json = False) -> None:
+    """Let a banned owner back."""
+    with _owners(data) as register:
+        name = register.unban(who)
+    if as_json:
+        say_json({"owner": name, "banned": False})
+    else:
+        say(f"{name} is let back. Its key and tokens work again, and its hosted bots play.")
+
+
+def replace(secret: Secret, whose: Whose, data: Data = DATA, as_json: Json = False) -> None:
+    """Make a new key, token or invitation, and end the old one.
+
+    A new key or invitation also ends the owner's old key and tokens. Bots and ratings stay.
+    """
+    with _owners(data) as register:
+        name, new = register.replace(secret, whose)
+    if as_json:
+        say_json({"bot" if secret == "token" else "owner": name, secret: new})
+        return
+    use = {
+        "key": f"euchre key {new} --server ADDRESS",
+        "token": f"EUCHRE_TOKEN={new}",
+        "invitation": f"euchre register NAME --invitation {new} --server ADDRESS",
+    }
+    say(
+        f"{name} has a new {secret}, shown only this once. Send its owner this:", f"  {use[secret]}"
+    )
+    if secret != "token":
+        say("Any key, invitation and tokens that it had before no longer work.")
+
+
+def revoke(secret: Secret, whose: Whose, data: Data = DATA, as_json: Json = False) -> None:
+    """End a key with its tokens, one token, or an unused invitation."""
+    with _owners(data) as register:
+        name = register.revoke(secret, whose)
+    if as_json:
+        say_json({"bot" if secret == "token" else "owner": name, "revoked": secret})
+    elif secret == "token":
+        say(f"{name} has no token now. Its owner can get one with `euchre register`.")
+    else:
+        say(f"{name} has no key, invitation or token now. `euchre admin replace` makes one.")
+
+
+@contextmanager
+def _owners(data: Path) -> "Iterator[Owners]":
+    from euchre_ladder.accounts import AccountError
+
+    with opened(data) as store:
+        try:
+            yield store.owners
+        except AccountError as error:
+            raise UserError(str(error)) from None

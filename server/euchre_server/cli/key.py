@@ -1,0 +1,62 @@
+"""`euchre key`: shows an owner's key, or takes one up on this machine."""
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.command_line import command_line
+from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
+from euchre_server.cli.output import say, say_json
+from euchre_server.errors import UserError
+
+
+def key(
+    new: Annotated[
+        str | None,
+        typer.Argument(metavar="[KEY]", help="A key to take up, or - to read it from input."),
+    ] = None,
+    server: Server = DEFAULT_SERVER,
+    as_json: Json = False,
+) -> None:
+    """Show your owner key, or take up one from the organiser or another machine."""
+    from euchre_server.cli.keyring import Keyring
+
+    if new is not None:
+        _take_up(sys.stdin.readline() if new == "-" else new, server, as_json=as_json)
+        return
+    keyring = Keyring()
+    owner_key, owner = keyring.owner_key(server), keyring.keys(server).owner
+    if as_json:
+        say_json({"owner": owner, "owner_key": owner_key, "server": server})
+        return
+    say(
+        f"You are {owner} at {server}. Keep this key secret. On another machine, run:",
+        f"  euchre key {owner_key} --server {server}",
+    )
+
+
+def _take_up(pasted: str, server: str, *, as_json: bool) -> None:
+    from euchre_ladder.accounts import INVITATION_PREFIX
+    from euchre_server.cli.arena_client import ArenaClient
+    from euchre_server.cli.keyring import Keyring
+
+    owner_key = re.sub(r"\W", "", pasted, flags=re.ASCII)
+    if owner_key.startswith(INVITATION_PREFIX):
+        raise UserError("That is an invitation: use `euchre register NAME --invitation CODE`.")
+    if not owner_key:
+        raise UserError("That is no owner key: one starts with euchre_owner_.")
+    keyring = Keyring()
+    with ArenaClient(server) as arena, keyring.editing(server) as keys:
+        owner = arena.owner(owner_key)
+        keys.take_up(owner.name, owner_key)
+    if as_json:
+        say_json({"owner": owner.name, "bots": list(owner.bots), "server": server})
+        return
+    say(f"You are {owner.name} at {server}. Your keys are in {keyring.path}.")
+    if tokenless := [bot for bot in owner.bots if bot not in keys.bots]:
+        say(
+            "`euchre submit` works at once. To connect a bot from here, give it a new token:",
+            *(f"  {command_line('register', bot, server=server)}" for bot in tokenless),
+        )
