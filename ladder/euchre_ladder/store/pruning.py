@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Select, func, select
 
+from euchre_ladder.seasons import FINAL_PREFIX
 from euchre_ladder.store.actions import log_action
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import to_microseconds
@@ -25,9 +26,9 @@ class Pruning:
         self._database = database
 
     def ladders(self) -> list[str]:
-        """All but the seasons' finals, whose names no ladder in the settings can have."""
+        """All but the seasons' finals."""
         with self._database.reading() as connection:
-            return sorted(name for name in ladder_ids(connection) if not set(name) & set(":/"))
+            return sorted(name for name in ladder_ids(connection) if not name.startswith(FINAL_PREFIX))
 
     def pruned(self, ladder: str) -> int:
         """How many of the ladder's games have lost their replays."""

@@ -507,10 +507,13 @@ class GameSummary(_message.Message):
     PLAYERS_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    PRUNED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The game."""
     ladder: _builtins.str
     """Its ladder."""
+    pruned: _builtins.bool
+    """Its replay was pruned, so GetGame answers NOT_FOUND. Its result still counts."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Player]:
         """By seat."""
@@ -531,10 +534,11 @@ class GameSummary(_message.Message):
         players: _abc.Iterable[_game_pb2.Player] | None = ...,
         result: _game_pb2.Result | None = ...,
         ended: _timestamp_pb2.Timestamp | None = ...,
+        pruned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "id", b"id", "ladder", b"ladder", "players", b"players", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "id", b"id", "ladder", b"ladder", "players", b"players", "pruned", b"pruned", "result", b"result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -615,6 +619,11 @@ class ExportGamesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAMES_FIELD_NUMBER: _builtins.int
+    PRUNED_FIELD_NUMBER: _builtins.int
+    pruned: _builtins.int
+    """If the ladder has pruned replays, the last response says how many. Those games are left out,
+    so the export is incomplete and does not give the ladder's ratings.
+    """
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[_record_pb2.GameRecord]:
         """Oldest first."""
@@ -623,10 +632,11 @@ class ExportGamesResponse(_message.Message):
         self,
         *,
         games: _abc.Iterable[_record_pb2.GameRecord] | None = ...,
+        pruned: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "pruned", b"pruned"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

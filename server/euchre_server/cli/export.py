@@ -50,6 +50,16 @@ def export(
 ) -> None:
     """Save games as a log, or in Euchre Game Notation."""
     from euchre_ladder.names import name_key
+    from euchre_server.cli.arena_client import Incomplete
+
+    incomplete: Incomplete | None = None
+
+    def available() -> "Iterator[GameRecord]":
+        nonlocal incomplete
+        try:
+            yield from _games(source, ladder, server)
+        except Incomplete as error:
+            incomplete = error
 
     if source and ladder:
         raise UserError(f"--ladder chooses among an arena's games, so it cannot go with {source}.")
@@ -57,18 +67,21 @@ def export(
         raise UserError(f"{out} is the log to be read. Name another with --out.")
     games: Iterator[GameRecord] = (
         game
-        for game in counted(_games(source, ladder, server), "games read")
+        for game in counted(available(), "games read")
         if not bot or name_key(bot) in (name_key(player.name) for player in game.players)
     )
     # Nothing is made or replaced until there is something to put there.
     if (first := next(games, None)) is None:
-        raise UserError(f"There are no games{f' of {bot}' if bot else ''} to export.")
+        raise incomplete or UserError(f"There are no games{f' of {bot}' if bot else ''} to export.")
     write = _write_egn if format is Format.EGN else _write_log
     written, refused = write(chain([first], games), out)
     if as_json:
-        say_json({"games": written, "refused": refused, "out": str(out)})
+        pruned = incomplete.pruned if incomplete else 0
+        say_json({"games": written, "refused": refused, "pruned": pruned, "out": str(out)})
     elif written:
         say(f"Wrote {written:,} game{'s' * (written > 1)} to {out}.")
+    if incomplete:
+        raise incomplete
     if refused:
         raise UserError(f"{refused:,} game{'s' * (refused > 1)} could not be written as EGN.")
 

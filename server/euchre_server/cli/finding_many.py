@@ -60,11 +60,19 @@ def _from_log(path: Path, bot: str, last: int | None) -> list[Listed]:
 
 
 def _from_arena(server: str, bot: str, last: int) -> list[Listed]:
-    games = []
+    games, pruned = [], 0
     with ArenaClient(server) as arena:
         for summary in counted(arena.games(last, bot=bot), "games fetched"):
+            if summary.pruned:
+                pruned += 1
+                continue
             record = arena.game(summary.id, None)
             where = f"Game {record.id}"
             check_format(record.format_version, where)
             games.append(Listed(record, where, command_line("review", record.id, server=server)))
+    if pruned:
+        gone = f"The replays of {pruned:,} of those games were pruned"
+        if not games:
+            raise UserError(f"{gone}, which leaves none.")
+        warn(f"{gone}, so they are left out.")
     return games

@@ -10,16 +10,30 @@ _Item = TypeVar("_Item")
 
 def counted(items: Iterable[_Item], what: str) -> Iterator[_Item]:
     """Pass the items on, beside a spinner that reads like `1,200 games checked`."""
+    with counting(what) as count:
+        for item in items:
+            yield item
+            count(1)
+
+
+@contextmanager
+def counting(what: str) -> Iterator[Callable[[int], None]]:
+    """The same spinner, for work that is no series of items: gives a function to add to it."""
     if not sys.stderr.isatty():
-        yield from items
+        yield lambda _: None
         return
 
     from rich.console import Console
 
+    total = 0
+
+    def count(more: int) -> None:
+        nonlocal total
+        total += more
+        status.update(f"{total:,} {what}")
+
     with Console(stderr=True).status(f"0 {what}") as status:
-        for count, item in enumerate(items, 1):
-            yield item
-            status.update(f"{count:,} {what}")
+        yield count
 
 
 @contextmanager

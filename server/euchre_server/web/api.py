@@ -14,7 +14,7 @@ from euchre_server.records.log import json_form, log_line
 from euchre_server.web import reports
 from euchre_server.web.api_downloads import LadderLogs, attachment, standings_csv
 from euchre_server.web.api_review import review
-from euchre_server.web.problems import BadRequest, NotFound
+from euchre_server.web.problems import BadRequest, Gone, NotFound
 from euchre_server.web.site import Site, owner_key
 
 _LINES = "application/x-ndjson"
@@ -43,8 +43,15 @@ def routes(site: Site) -> list[BaseRoute]:
 
     def ladder_log(request: Request) -> Response:
         name = reports.ladder_named(site, request.path_params["name"])["name"]
-        lines = logs.lines(name, site.store.games.newest(name))
-        return StreamingResponse(lines, media_type=_LINES, headers=attachment(f"{name}.jsonl"))
+        pruned = site.store.pruning.pruned(name)
+        if pruned and request.query_params.get("partial") != "true":
+            raise Gone(
+                f"The replays of {pruned:,} of this ladder's games were pruned, so its log is "
+                "incomplete. Add ?partial=true to the address to get the rest."
+            )
+        lines = logs.lines(name, site.store.games.newest(name), pruned)
+        file = f"{name}{'-partial' * bool(pruned)}.jsonl"
+        return StreamingResponse(lines, media_type=_LINES, headers=attachment(file))
 
     def bot(request: Request) -> Response:
         name, query = request.path_params["name"], request.query_params

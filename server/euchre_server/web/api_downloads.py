@@ -11,6 +11,7 @@ from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.store import Store
 from euchre_server.records.log import log_line
 from euchre_server.spreadsheets import csv_bytes
+from euchre_server.web.problems import Gone
 from euchre_server.web.reports import Row
 
 _GAMES_A_PIECE = 2
@@ -31,7 +32,7 @@ class LadderLogs:
         self._store = store
         self._turn = asyncio.Lock()
 
-    async def lines(self, ladder: str, through: int) -> AsyncIterator[str]:
+    async def lines(self, ladder: str, through: int, pruned: int) -> AsyncIterator[str]:
         """Oldest first. Nothing is held while a slow reader takes a piece."""
         after = 0
         while True:
@@ -39,6 +40,9 @@ class LadderLogs:
                 after, piece, took = await run_in_threadpool(self._piece, ladder, after, through)
                 await asyncio.sleep(took)
             if not piece:
+                if await run_in_threadpool(self._store.pruning.pruned, ladder) != pruned:
+                    # Breaking off is the only way left to say that it may lack games.
+                    raise Gone(f"Replays of {ladder} were pruned during its download.")
                 return
             yield piece
 

@@ -25,6 +25,7 @@ _HEADINGS = {
     403: "Out of turn",
     404: "Not in this deck",
     405: "Out of turn",
+    410: "The cards are put away",
     429: "Wait your turn",
     503: "Back in a moment",
 }

@@ -15,6 +15,10 @@ class NotFound(Problem):
     status = 404
 
 
+class Gone(Problem):
+    status = 410
+
+
 class Forbidden(Problem):
     status = 403
 

@@ -15,7 +15,8 @@ from euchre_ladder.games import GameSummary, Outcome
 from euchre_ladder.store import Standing
 from euchre_sdk.messages import rules_message
 from euchre_server.records.log import json_form
-from euchre_server.web.problems import BadRequest, NotFound
+from euchre_server.records.struck import pruned_sentence
+from euchre_server.web.problems import BadRequest, Gone, NotFound
 from euchre_server.web.site import Site
 
 PAGE, LARGEST_PAGE = 50, 200
@@ -154,6 +155,7 @@ class Game(TypedDict):
     winner: int | None
     reason: str
     mirrored: bool
+    pruned: bool
     # By seat.
     players: list[Player]
 
@@ -273,6 +275,8 @@ def record(site: Site, id: str, owner_key: str | None = None) -> GameRecord:
         owner_id = None
     stored = site.store.games.record(id.strip().lower(), owner_id)
     if stored is None:
+        if (game := site.store.games.get(id.strip().lower())) and game.pruned:
+            raise Gone(pruned_sentence(game))
         # A running game gets the same answer as one that never was.
         raise NotFound(f"There is no finished game {id[:64]!r}. A game shows once it is over.")
     return GameRecord.FromString(b"".join(stored))
@@ -360,6 +364,7 @@ def _game(game: GameSummary) -> Game:
         "winner": game.winner,
         "reason": game.reason,
         "mirrored": game.mirror is not None,
+        "pruned": game.pruned,
         "players": [
             {
                 "name": seat.bot_name,

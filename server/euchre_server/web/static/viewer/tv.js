@@ -63,9 +63,11 @@ export async function runTv(root, listing) {
     let words = "No game has finished yet. The first will be shown here.";
     try {
       const { games } = await fetchJson(listing);
-      /** @type {{ id: string, ending: string }[]} */
+      /** @type {{ id: string, ending: string, pruned: boolean }[]} */
       const listed = games;
-      const ids = listed.filter((game) => game.ending !== "void").map((game) => game.id);
+      const rated = listed.filter((game) => game.ending !== "void");
+      const ids = rated.filter((game) => !game.pruned).map((game) => game.id);
+      if (rated.length) words = "The latest replays were pruned. The next game will be shown here.";
       aired = aired.filter((id) => ids.includes(id));
       const id = ids.find((one) => !aired.includes(one)) ?? aired.shift();
       if (id) {

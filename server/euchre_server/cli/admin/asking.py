@@ -1,0 +1,32 @@
+"""Saying what cannot be undone, and asking before doing it."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.output import warn
+from euchre_server.errors import UserError
+
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would be done.")]
+
+
+def ask_first(*plan: str) -> None:
+    """On standard error, clear of any JSON. Raises UserError unless the answer is yes."""
+    warn(*plan)
+    print("This cannot be undone. Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not answer:
+        warn("")
+        raise UserError("Nothing was changed, as nobody answered. Add --yes to go on unasked.")
+    if answer.strip().lower() not in ("y", "yes"):
+        raise UserError("Nothing was changed.")
+
+
+def games_of(count: int) -> str:
+    return f"{count:,} game{'s' * (count != 1)}"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"
