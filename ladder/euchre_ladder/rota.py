@@ -1,82 +1,143 @@
 """Which hosted versions play next on a ladder, against whom, and for how long."""
 
-import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from random import Random
 
 from euchre_ladder.accounts import Version
+from euchre_ladder.form import CANDIDATES, Form, anchor_share
+from euchre_ladder.ration import TRICKLE_GAMES, TRICKLE_SECONDS
 
-# Past this many games a version rests, and plays one short spell every REST_SECONDS.
-SETTLED_GAMES = 4000
-REST_SECONDS = 3600.0
-# A spell doubles a version's games, so that a new one is rated soon and start-up is paid rarely.
-_FEWEST_GAMES, _MOST_GAMES = 20, 1000
-_FIRST_PAUSE = 30.0
-_HOUSE_SHARE = 1 / 3
+# A settled version rests this long between spells.
+REST_SECONDS = TRICKLE_GAMES * TRICKLE_SECONDS
+# A spell adds a quarter to a version's games: start-up is paid rarely, and no rival counts for much.
+_FEWEST_GAMES, _MOST_GAMES, _GROWTH = 20, 250, 0.25
+_FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 3600.0
+# A slow version stays uncertain for long, so doubt buys only this much time in the sandboxes.
+_FAVOUR_SECONDS = 120.0
 
 
 class Rota:
-    def __init__(self, games: Mapping[int, int], random: Random) -> None:
-        """`games` are those that each version, by its id, has played on this ladder."""
-        self._games = dict(games)
+    """Owners take turns by the time that their versions have had, which doubt makes cheaper."""
+
+    def __init__(self, form: Form, random: Random) -> None:
+        self._form = form
         self._random = random
-        self._busy: set[int] = set()
-        # The number of each version's latest spell.
-        self._served: dict[int, int] = {}
-        self._spells = itertools.count(1)
+        self._counted: dict[int, int] = {}
+        # By version and by owner, the spells that it is in.
+        self._busy: Counter[int] = Counter()
+        self._busy_owners: Counter[int] = Counter()
+        self._seconds: dict[int, float] = defaultdict(float)
+        # By owner, the time that it has been charged. None is let fall behind `_front`, the charge
+        # of the latest to be served, or one that came late would have the machine to itself.
+        self._charged: dict[int, float] = defaultdict(float)
+        self._front = 0.0
         self._due: dict[int, float] = {}
         # The length of the pause that a version is serving, or last served, for failing.
         self._pauses: dict[int, float] = {}
 
     def due(self, playing: Sequence[Version], now: float) -> list[Version]:
-        """Those that should play now, in turn. Of those yet to have one, the fewest games first.
-
-        By games alone, a slow bot would stay behind and take every spell.
-        """
-        due = [v for v in playing if v.id not in self._busy and self._due.get(v.id, now) <= now]
-        return sorted(due, key=lambda v: (self._served.get(v.id, 0), self._games.get(v.id, 0)))
+        """Those that should play now, in turn."""
+        for version in playing:
+            self._form.greet(version, now)
+        due = [v for v in playing if not self._busy[v.id] and self._due.get(v.id, now) <= now]
+        return sorted(due, key=self._turn)
 
     def next_due(self, playing: Sequence[Version]) -> float:
-        idle = (self._due.get(v.id, -math.inf) for v in playing if v.id not in self._busy)
+        idle = (self._due.get(v.id, -math.inf) for v in playing if not self._busy[v.id])
         return min(idle, default=math.inf)
 
+    def debut(self, version: Version) -> bool:
+        """Whether it has yet to play, and others should make way for it."""
+        fresh = version.id not in self._counted and not self._games(version)
+        return fresh and self._form.favoured(version.id)
+
     def games_for(self, version: Version) -> int:
-        games = self._games.get(version.id, 0)
-        return (
-            _FEWEST_GAMES if games >= SETTLED_GAMES else min(max(games, _FEWEST_GAMES), _MOST_GAMES)
-        )
+        games = self._games(version)
+        if games >= self._form.settled_games:
+            return TRICKLE_GAMES
+        return min(max(int(games * _GROWTH), _FEWEST_GAMES), _MOST_GAMES)
+
+    def company(
+        self, version: Version, playing: Sequence[Version], count: int, now: float
+    ) -> list[Version]:
+        """Up to `count` of other owners, none twice, and none that is in a spell or failing."""
+        by_owner: dict[int, list[Version]] = defaultdict(list)
+        for other in playing:
+            if not self._busy[other.id] and other.id not in self._pauses:
+                by_owner[other.bot.owner_id].append(other)
+        by_owner.pop(version.bot.owner_id, None)
+        # Owners that are owed time are the likelier, so that company keeps to the shares too.
+        owed = sorted(by_owner, key=lambda owner: (self._charge(owner), self._random.random()))
+        owed = owed[: max(CANDIDATES, len(owed) // 2)]
+        owners = self._random.sample(owed, min(CANDIDATES, len(owed)))
+        drawn = [self._random.choice(by_owner[owner]) for owner in owners]
+        candidates = [(v.id, self._due.get(v.id, now) > now) for v in drawn]
+        return [drawn[at] for at in self._form.company(version.id, candidates, count, self._random)]
 
     def opponents(
-        self, version: Version, playing: Sequence[Version], house: Sequence[Version], count: int
+        self,
+        version: Version,
+        playing: Sequence[Version],
+        house: Sequence[Version],
+        count: int,
+        now: float,
     ) -> list[Version]:
-        """No owner twice, and none that is failing. The first are the anchor, `house[0]`."""
-        if not self._games.get(version.id):
+        """The other sides of a heat. A version's first are the anchor, `house[0]`."""
+        if not self._games(version):
             return [house[0]] * count
-        chosen: list[Version] = []
-        for _ in range(count):
-            owners = {each.bot.owner_id for each in (version, *chosen)}
-            rivals = [
-                v for v in playing if v.bot.owner_id not in owners and v.id not in self._pauses
-            ]
-            use_house = not rivals or self._random.random() < _HOUSE_SHARE
-            chosen.append(self._random.choice(house if use_house else rivals))
-        return chosen
+        # One that has yet to play has its own first heat to come.
+        rated = [other for other in playing if self._games(other)]
+        with_house = self._random.random() < anchor_share(len({v.bot.owner_id for v in rated}))
+        rivals = self.company(version, rated, count - with_house, now)
+        return rivals + self._random.choices(house, k=count - len(rivals))
 
-    def begin(self, version: Version) -> None:
-        self._busy.add(version.id)
-        self._served[version.id] = next(self._spells)
+    def begin(self, versions: Sequence[Version]) -> None:
+        """Take in a spell's hosted versions, led by the one whose turn it is."""
+        if not self.debut(versions[0]):
+            self._front = self._charge(versions[0].bot.owner_id)
+        self._busy.update(version.id for version in versions)
+        self._busy_owners.update(version.bot.owner_id for version in versions)
+        self._form.meet([version.id for version in versions])
+        for version in versions:
+            self._counted[version.id] = self._games(version)
 
-    def count(self, version_id: int, games: int, *, failed: bool, now: float) -> None:
-        """Take in a spell that a version played, whether it was its own or an opponent's."""
-        self._games[version_id] = self._games.get(version_id, 0) + games
+    def end(
+        self, version: Version, games: int, seconds: float, *, failed: bool, now: float
+    ) -> None:
+        """Take in how a spell went for one of its versions."""
+        id, owner = version.id, version.bot.owner_id
+        self._busy[id] -= 1
+        self._busy_owners[owner] -= 1
+        self._charged[owner] = self._charge(owner) + seconds / self._doubt(version) ** 2
+        self._seconds[id] += seconds
+        self._counted[id] += games
         if failed:
-            pause = min(2 * self._pauses.get(version_id, _FIRST_PAUSE / 2), REST_SECONDS)
-            self._pauses[version_id], self._due[version_id] = pause, now + pause
+            pause = min(2 * self._pauses.get(id, _FIRST_PAUSE / 2), _LONGEST_PAUSE)
+            self._pauses[id], self._due[id] = pause, now + pause
         elif games:
-            self._pauses.pop(version_id, None)
-            settled = self._games[version_id] >= SETTLED_GAMES
-            self._due[version_id] = now + REST_SECONDS * settled
+            self._pauses.pop(id, None)
+            # A spell that was cut short earns a shorter rest, so the trickle keeps its rate.
+            settled = self._games(version) >= self._form.settled_games
+            self._due[id] = now + min(REST_SECONDS, games * TRICKLE_SECONDS) * settled
 
-    def end(self, version: Version) -> None:
-        self._busy.discard(version.id)
+    def _turn(self, version: Version) -> tuple[bool, int, float, float]:
+        owner = version.bot.owner_id
+        return (
+            not self.debut(version),
+            self._busy_owners[owner],
+            self._charge(owner),
+            self._seconds[version.id] / self._doubt(version) ** 2,
+        )
+
+    def _charge(self, owner: int) -> float:
+        return max(self._charged[owner], self._front)
+
+    def _doubt(self, version: Version) -> float:
+        doubt = self._form.doubt(version.id)
+        return doubt if self._seconds[version.id] < _FAVOUR_SECONDS else min(doubt, 1.0)
+
+    def _games(self, version: Version) -> int:
+        """The fit may not have seen its latest spell."""
+        return max(self._counted.get(version.id, 0), self._form.games(version.id))

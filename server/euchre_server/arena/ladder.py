@@ -1,11 +1,14 @@
 """One running ladder: seats its waiting bots, and the house bots until they are rated."""
 
 import asyncio
+import math
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from random import SystemRandom
 
 from euchre_ladder import seating
+from euchre_ladder.form import Form
 from euchre_ladder.store import Store, StoreError
 from euchre_sdk.house import EXPERT, HOUSE_BOTS, MASTER, NOVICE, HouseBot
 from euchre_server.arbiter.floor import Floor
@@ -22,6 +25,8 @@ _FILLERS = (NOVICE, EXPERT)
 _RECHECK_SECONDS = 0.1
 # Opening a table is work, so a crowd is seated a few tables at a time.
 _TABLES_A_PASS = 32
+# An owner's bots together get this many tables, or as many as the best of them could bear alone.
+OWNER_TABLES = 8
 
 
 class Ladder:
@@ -43,6 +48,9 @@ class Ladder:
         self.clock = settings.clock
         self.mirrored = settings.format == "pairs"
         self.rater = rater
+        self.form = Form(settings.settled_games)
+        self.form.take(each.rating for each in store.standings.read(name, all_versions=True))
+        rater.on_fit = self.form.take
         self.room = Room(name, settings, floor, scribe, self._played)
         self.members: set[Member] = set()
         self.house_bots = [
@@ -58,6 +66,7 @@ class Ladder:
         """Take in that a member has come, gone or freed a seat."""
         if member.ladder == self.name and member.present:
             self.members.add(member)
+            self.form.greet(member.version, time.monotonic())
             self._changed.set()
         else:
             self.members.discard(member)
@@ -125,27 +134,50 @@ class Ladder:
     def _seat_waiting(self) -> float | None:
         """Open the tables that are due, and say how soon to look again if nothing happens."""
         now = time.monotonic()
-        waiting, owners, benches = [], set(), []
-        for member in self.members:
-            if member.bench.until > now:
-                benches.append(member.bench.until - now)
-                continue
-            owners.add(owner := member.version.bot.owner_id)
-            if member.has_room:
-                member.waiting_since = member.waiting_since or now
-                waiting.append(seating.Waiting(member, owner, member.waiting_since))
+        waiting, owners, next_due = self._waiting(now)
         opened = 0
         if not self.room.strained:
-            for party in seating.parties(
-                waiting, len(owners), self.rules.players, now, self._random
-            ):
+            players = self.rules.players
+            for party in seating.parties(waiting, owners, players, self.form, now, self._random):
                 self._seat(party)
                 opened += 1
                 if opened == _TABLES_A_PASS:
                     break
         if opened:
             return 0.0
-        return _RECHECK_SECONDS if waiting else min(benches, default=None)
+        if not all(each.resting for each in waiting):
+            return _RECHECK_SECONDS
+        return None if next_due == math.inf else next_due - now
+
+    def _waiting(self, now: float) -> tuple[list[seating.Waiting[Member]], int, float]:
+        """Who could sit down, how many owners want to now or soon, and when the next bot will."""
+        held: Counter[int] = Counter()
+        shares: dict[int, int] = {}
+        for member in self.members:
+            owner = member.version.bot.owner_id
+            held[owner] += len(member.seats)
+            shares[owner] = max(shares.get(owner, OWNER_TABLES), member.most_tables)
+        waiting, owners, next_due = [], set(), math.inf
+        for member in self.members:
+            version, owner = member.version.id, member.version.bot.owner_id
+            if member.bench.until > now:
+                next_due = min(next_due, member.bench.until)
+                continue
+            resting = False
+            if member.trickle and self.form.settled(version):
+                member.tell_settled()
+                if resting := member.trickle.resting(now):
+                    next_due = min(next_due, member.trickle.due)
+            free = member.has_room and held[owner] < shares[owner]
+            if not resting and (free or member.back_soon(now)):
+                owners.add(owner)
+            if free:
+                member.waiting_since = None if resting else member.waiting_since or now
+                since, spared = member.waiting_since or now, now < member.spared_until
+                waiting.append(
+                    seating.Waiting(member, version, owner, since, resting, member.slow, spared)
+                )
+        return waiting, len(owners), next_due
 
     def _seat(self, party: seating.Party[Member]) -> None:
         fillers = self.fillers([member.version.id for member in party.bots])
@@ -159,6 +191,4 @@ class Ladder:
         self._random.shuffle(sitters)
         self.room.deal([sitters], by_cut=self.rules.partnerships)
         for member in party.bots:
-            # With room for more, it has been waiting all along.
-            if not member.has_room:
-                member.waiting_since = None
+            member.sit_down(time.monotonic())

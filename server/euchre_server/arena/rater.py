@@ -2,13 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any
 
 import structlog
 
 from euchre_ladder.ranking import Recency
+from euchre_ladder.results import Rating
 from euchre_ladder.store import Store
 from euchre_server.jobs import JobFailed, Jobs, give_way
+from euchre_server.metrics.instruments import FIT, FIT_FAILURES
 
 _SHORTEST_REST = 1.0
 # Fitting takes at most a fifth of a core, however long the history grows.
@@ -47,6 +50,7 @@ def refit(
     seasoned = [rating for rating in ratings if rating.games >= _SEASONED_GAMES]
     return {
         "seconds": time.process_time() - began,
+        "ratings": [tuple(rating) for rating in ratings],
         "seasoned": [rating.version_id for rating in seasoned],
         "strong": [r.version_id for r in seasoned if r.elo >= ANCHOR_ELO + _STRONG_LEAD],
     }
@@ -59,6 +63,7 @@ class Rater:
         # By the latest fit, the versions that are past their first games, and the strong of them.
         self.seasoned: set[int] = set()
         self.strong: set[int] = set()
+        self.on_fit: Callable[[list[Rating]], None] = lambda _: None
         self._jobs = jobs
         self._arguments = {
             "database": database,
@@ -89,8 +94,11 @@ class Rater:
             try:
                 fitted = await self._jobs.run(f"{__name__}:refit", **self._arguments)
             except JobFailed as error:
+                FIT_FAILURES.inc()
                 log.error("cannot fit ratings", reason=str(error))
                 await asyncio.sleep(_REST_AFTER_FAILURE)
             else:
                 self.seasoned, self.strong = set(fitted["seasoned"]), set(fitted["strong"])
+                FIT.observe(fitted["seconds"])
+                self.on_fit([Rating(*row) for row in fitted["ratings"]])
                 return float(fitted["seconds"])

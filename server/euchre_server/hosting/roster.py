@@ -19,12 +19,17 @@ from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
 from euchre_server.jobs import Jobs
 
-_SPELL_SECONDS = 60.0
+# No game starts later than this after a spell's first, so nobody waits long for a sandbox.
+_SPELL_SECONDS = 10.0
+# A spell that has lasted this long is finishing a slow bot's game.
+_STRAGGLING_SECONDS = 20.0
 _LOOK_SECONDS = 0.2
 _RATE_SECONDS = 1.0
 _RETRY_SECONDS = 5.0
 # Kept free for checking uploads.
 _FOR_CHECKS = 1
+# Kept free for a new version's first spell, which on an open ladder needs no more.
+_FOR_DEBUTS = 1
 
 log = structlog.get_logger()
 
@@ -48,10 +53,13 @@ class Roster:
         self._data = data.absolute()
         # The next to be served comes first.
         self._ladders = list(ladders)
-        self._rotas: dict[Ladder, Rota] = {}
+        self._rotas = {ladder: Rota(ladder.form, SystemRandom()) for ladder in ladders}
         self._changed = asyncio.Event()
         self._in_use = 0
-        self._spells: set[asyncio.Task[None]] = set()
+        # When each began.
+        self._spells: dict[asyncio.Task[None], float] = {}
+        # The versions whose latest spell straggled.
+        self._slow: set[Version] = set()
         self._seats: set[HostedSeat] = set()
         self._workers: list[Jobs] = []
         self._idle_workers: list[Jobs] = []
@@ -92,92 +100,114 @@ class Roster:
             log.error("hosted bots cannot play", reason=problem)
             self.playing = []
             return math.inf
-        for ladder in self._ladders:
-            if ladder not in self._rotas:
-                read = self._store.standings.read
-                rated = await asyncio.to_thread(read, ladder.name, all_versions=True)
-                games = {standing.version.id: standing.rating.games for standing in rated}
-                self._rotas[ladder] = Rota(games, SystemRandom())
         now = time.monotonic()
-        while ladder_due := next((x for x in self._ladders if self._due(x, now)), None):
+        while self._start_next(now):
+            pass
+        next_due = min(rota.next_due(self.playing) for rota in self._rotas.values())
+        if next_due > now:
+            return next_due - now
+        # One is due and does not fit, until a spell ends or is found to straggle.
+        straggles = (began + _STRAGGLING_SECONDS - now for began in self._spells.values())
+        return min((wait for wait in straggles if wait > 0), default=math.inf)
+
+    def _start_next(self, now: float) -> bool:
+        """Start one spell: a debut if there is one, or else on the ladder whose turn it is."""
+        turns = [(x, due) for x in self._ladders if (due := self._rotas[x].due(self.playing, now))]
+        debuts = [(x, due) for x, due in turns if self._rotas[x].debut(due[0])]
+        straggling = any(now - began >= _STRAGGLING_SECONDS for began in self._spells.values())
+        playing = self.playing
+        for ladder, due in debuts + turns:
+            first = next((version for version in due if version in playing), None)
+            if first and self._start_spell(ladder, first, playing, now):
+                self._ladders.remove(ladder)
+                self._ladders.append(ladder)
+                return True
             # Nothing may overtake it, or a heat would never find enough sandboxes free at once.
-            if not self._start_spell(ladder_due, now):
-                return math.inf
-            self._ladders.remove(ladder_due)
-            self._ladders.append(ladder_due)
-        return min(rota.next_due(self.playing) for rota in self._rotas.values()) - now
+            # But the quick need not wait for a slow bot's game, nor a debut for another.
+            if straggling:
+                playing = [version for version in playing if version not in self._slow]
+            elif (ladder, due) not in debuts[:-1]:
+                break
+        return False
 
-    def _due(self, ladder: Ladder, now: float) -> list[Version]:
-        return self._rotas[ladder].due(self.playing, now)
-
-    def _start_spell(self, ladder: Ladder, now: float) -> bool:
+    def _start_spell(
+        self, ladder: Ladder, first: Version, playing: Sequence[Version], now: float
+    ) -> bool:
+        """Unless too few sandboxes are free."""
         rota, rules = self._rotas[ladder], ladder.rules
-        due = self._due(ladder, now)
+        games, debut = rota.games_for(first), rota.debut(first)
+        free = self._stable.sandbox.capacity - _FOR_CHECKS - self._in_use
+        if not debut and self._in_use:
+            free -= _FOR_DEBUTS
         if ladder.mirrored:
-            house = [self._house[bot.name] for bot in ladder.fillers([due[0].id])]
-            versions = due[:1]
-            sides = [due[0], *rota.opponents(due[0], self.playing, house, rules.sides - 1)]
             # Any heat may need this many, and asking for fewer would favour house opponents.
-            sandboxes = rules.players * rules.sides
+            if free < rules.players * (1 if debut else rules.sides):
+                return False
+            house = [self._house[bot.name] for bot in ladder.fillers([first.id])]
+            sides = [first, *rota.opponents(first, playing, house, rules.sides - 1, now)]
+            versions = [side for side in sides if side not in house]
+            self._watch(self._heat(ladder, sides, games), rota, versions, rules.players)
         else:
             # Together, so that they can meet.
-            versions = due[: rules.players]
-            sandboxes = len(versions)
-        if self._in_use + sandboxes > self._stable.sandbox.capacity - _FOR_CHECKS:
-            return False
-        if ladder.mirrored:
-            sandboxes = rules.players * sum(side not in house for side in sides)
-            playing = self._heat(ladder, sides, rota.games_for(due[0]))
-        else:
-            playing = self._sit_in(ladder, {v: rota.games_for(v) for v in versions})
-        self._in_use += sandboxes
-        for version in versions:
-            rota.begin(version)
-        spell = asyncio.create_task(self._see_through(playing, rota, versions, sandboxes))
-        self._spells.add(spell)
-        spell.add_done_callback(self._spells.discard)
+            versions = [first, *rota.company(first, playing, rules.players - 1, now)]
+            if free < (1 if debut else len(versions)):
+                return False
+            versions = versions[:free]
+            seats = [HostedSeat(version, ladder.room, ladder.review) for version in versions]
+            for seat in seats:
+                self._watch(self._sit_in(seat, seats, games), rota, [seat.version], 1)
+        rota.begin(versions)
         return True
 
-    async def _see_through(
-        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], sandboxes: int
+    def _watch(
+        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], each: int
     ) -> None:
+        """Hold `each` sandboxes for each version until `playing` is over."""
+        self._in_use += each * len(versions)
+        spell = asyncio.create_task(self._see_through(playing, rota, versions, each))
+        self._spells[spell] = time.monotonic()
+        spell.add_done_callback(self._spells.pop)
+
+    async def _see_through(
+        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], each: int
+    ) -> None:
+        began = time.monotonic()
         try:
             outcome = await playing
         except Exception:
             log.exception("a spell of hosted games failed")
-            ids = [version.id for version in versions]
-            outcome = Outcome(games=dict.fromkeys(ids, 0), failed=set(ids))
-        for id, games in outcome.games.items():
-            rota.count(id, games, failed=id in outcome.failed, now=time.monotonic())
+            outcome = Outcome(failed={versions[0].id})
+        now = time.monotonic()
         for version in versions:
-            rota.end(version)
-        self._in_use -= sandboxes
+            games, failed = outcome.games.get(version.id, 0), version.id in outcome.failed
+            rota.end(version, games, now - began, failed=failed, now=now)
+        self._slow.difference_update(versions)
+        if now - began >= _STRAGGLING_SECONDS:
+            self._slow.update(versions)
+        self._in_use -= each * len(versions)
         self._changed.set()
         for id, trouble in outcome.troubles.items():
             with suppress(StoreError):
                 await asyncio.to_thread(self._store.uploads.note_trouble, id, trouble)
 
-    async def _sit_in(self, ladder: Ladder, games: Mapping[Version, int]) -> Outcome:
+    async def _sit_in(self, seat: HostedSeat, party: list[HostedSeat], games: int) -> Outcome:
         """On an open ladder, hosted bots wait for tables as remote ones do."""
-        seats = [HostedSeat(version, ladder.room, ladder.review) for version in games]
-        self._seats.update(seats)
-        until = time.monotonic() + _SPELL_SECONDS
-        at_last = until + longest_start(self._stable.settings.startup)
+        self._seats.add(seat)
+        until = time.monotonic() + longest_start(self._stable.settings.startup)
         try:
             async with asyncio.TaskGroup() as tasks:
-                running = [tasks.create_task(self._stable.run(seat)) for seat in seats]
-                while not all(task.done() for task in running):
-                    await asyncio.wait(running, timeout=_LOOK_SECONDS)
-                    done = all(s.dismissed or s.games >= games[s.version] for s in seats)
-                    for seat in seats:
-                        enough = done or seat.games >= 2 * games[seat.version]
-                        if enough or time.monotonic() > (
-                            until if seat.games or seat.seats else at_last
-                        ):
-                            seat.dismiss()
+                running = tasks.create_task(self._stable.run(seat))
+                while not running.done():
+                    await asyncio.wait([running], timeout=_LOOK_SECONDS)
+                    now = time.monotonic()
+                    if seat.games or seat.seats:
+                        until = min(until, now + _SPELL_SECONDS)
+                    done = all(each.dismissed or each.games >= games for each in party)
+                    if done or seat.games >= 2 * games or now > until:
+                        seat.dismiss()
         finally:
-            self._seats.difference_update(seats)
-        return outcome_of(seats)
+            self._seats.discard(seat)
+        return outcome_of([seat])
 
     async def _heat(self, ladder: Ladder, sides: list[Version], games: int) -> Outcome:
         heat = Heat(

@@ -2,7 +2,7 @@
 
 from random import Random
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import pytest
 
@@ -19,7 +19,7 @@ def share_of_tables(bot, *versions, with_anchor=False, free=True, **settings):
     """Of those opened for these versions, the share at which a house bot sits."""
     floor = Mock(**{"searchers.free.return_value": free})
     rater = SimpleNamespace(seasoned={WEAK, STRONG}, strong={STRONG})
-    ladder = Ladder("open", LadderSettings(**settings), floor, Mock(), Mock(), rater, Mock())
+    ladder = Ladder("open", LadderSettings(**settings), floor, MagicMock(), Mock(), rater, Mock())
     ladder._random, ladder.room.deal = Random(0), Mock()
     for _ in range(200):
         ladder._seat(Party([Mock(version=Mock(id=id)) for id in versions], with_anchor))
