@@ -1,5 +1,6 @@
 """Calls an arena's ArenaService, and turns each failure into a line that says what to do."""
 
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self, TypeVar
@@ -9,9 +10,12 @@ import grpc
 from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2, season_pb2
 from euchre_sdk.channel import open_channel
 from euchre_server.cli.command_line import command_line
+from euchre_server.cli.output import warn
 from euchre_server.errors import UserError
 
 DEADLINE_SECONDS = 20.0
+# How long in all a call waits when one of the arena's limits turns it away.
+PATIENCE_SECONDS = 30
 _LARGEST_PAGE = 1000
 _CHUNK_BYTES = 256 * 1024
 
@@ -191,10 +195,18 @@ class ArenaClient:
     def _call(
         self, method: Callable[..., _Reply], request: object, owner_key: str | None = None
     ) -> _Reply:
-        try:
-            return method(request, timeout=DEADLINE_SECONDS, metadata=_bearer(owner_key))
-        except grpc.RpcError as error:
-            raise self._explained(error.code(), error.details() or "") from None
+        waited = 0
+        while True:
+            try:
+                return method(request, timeout=DEADLINE_SECONDS, metadata=_bearer(owner_key))
+            except grpc.RpcError as error:
+                wait = _retry_after(error)
+                if not wait or waited + wait > PATIENCE_SECONDS:
+                    raise self._explained(error.code(), error.details() or "") from None
+                if not waited:
+                    warn(f"Waiting for the arena at {self.server}. It says: {error.details()}")
+            time.sleep(wait)
+            waited += wait
 
     def _explained(self, code: grpc.StatusCode, details: str) -> UserError:
         match code:
@@ -233,6 +245,12 @@ class ArenaClient:
             case grpc.StatusCode.UNKNOWN | grpc.StatusCode.INTERNAL:
                 return UserError(f"The arena at {self.server} failed: {details or code.name}")
         return UserError(details or f"The arena at {self.server} refused: {code.name}")
+
+
+def _retry_after(error: grpc.RpcError) -> int:
+    """The seconds that the arena asks for, if a limit kept the call from being made. Else 0."""
+    told = next((v for key, v in error.trailing_metadata() or () if key == "retry-after"), "")
+    return int(told) if str(told).isdecimal() else 0
 
 
 def _bearer(owner_key: str | None) -> tuple[tuple[str, str], ...]:

@@ -12,14 +12,14 @@ from euchre_server.errors import UserError
 if TYPE_CHECKING:
     from euchre_arena.v1.hosting_pb2 import HostedVersion
 
-_Bot = Annotated[
+OwnBot = Annotated[
     str,
     typer.Argument(metavar="BOT", show_default=False, help="Your bot's name. Else your only one."),
 ]
 
 
 def versions(
-    bot: _Bot = "",
+    bot: OwnBot = "",
     use: Annotated[
         str,
         typer.Option(
@@ -37,11 +37,11 @@ def versions(
     from euchre_server.records.log import json_form
     from euchre_server.records.replay_text import time_words
 
-    bot, owner_key = _owned(server, bot)
+    bot, owner_key = owned(server, bot)
     with ArenaClient(server) as arena:
         found = arena.versions(bot, owner_key)
         if use:
-            arena.choose_version(bot, _meant(use, found, bot), owner_key)
+            arena.choose_version(bot, version_meant(use, found, bot), owner_key)
             found = arena.versions(bot, owner_key)
     if as_json:
         listed = [{**json_form(v), "unpacked_bytes": v.unpacked_bytes} for v in found]
@@ -73,11 +73,11 @@ def versions(
         say("", f"{bot} is retired. Bring it back with: {back}")
 
 
-def retire(bot: _Bot = "", server: Server = DEFAULT_SERVER, as_json: Json = False) -> None:
+def retire(bot: OwnBot = "", server: Server = DEFAULT_SERVER, as_json: Json = False) -> None:
     """Stop the arena running a bot. Its versions, games and ratings stay."""
     from euchre_server.cli.arena_client import ArenaClient
 
-    bot, owner_key = _owned(server, bot)
+    bot, owner_key = owned(server, bot)
     with ArenaClient(server) as arena:
         playing = next((v.version for v in arena.versions(bot, owner_key) if v.playing), None)
         arena.retire(bot, owner_key)
@@ -90,7 +90,7 @@ def retire(bot: _Bot = "", server: Server = DEFAULT_SERVER, as_json: Json = Fals
         say(f"The arena was not running {bot}.")
 
 
-def _owned(server: str, bot: str) -> tuple[str, str]:
+def owned(server: str, bot: str) -> tuple[str, str]:
     """The bot that is meant, and its owner's key."""
     from euchre_server.cli.keyring import Keyring
 
@@ -100,7 +100,7 @@ def _owned(server: str, bot: str) -> tuple[str, str]:
     return keyring.keys(server).bot_named(bot) or bot, owner_key
 
 
-def _meant(typed: str, found: "list[HostedVersion]", bot: str) -> str:
+def version_meant(typed: str, found: "list[HostedVersion]", bot: str) -> str:
     names = [version.version for version in found]
     fitting = [n for n in names if n.startswith(typed) or n.rpartition("-")[2].startswith(typed)]
     if len(fitting) == 1:

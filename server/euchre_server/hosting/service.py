@@ -1,4 +1,4 @@
-"""ArenaService's calls about hosted bots: who may make them, and what they answer."""
+"""ArenaService's calls about hosted bots and seasons: who may make them, and what they answer."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import grpc
 import structlog
 
-from euchre_arena.v1 import hosting_pb2
+from euchre_arena.v1 import hosting_pb2, season_pb2
 from euchre_ladder.accounts import Bot, Owner
 from euchre_ladder.store import Store, StoreError
 from euchre_server.arbiter.clock import Clock
@@ -17,6 +17,8 @@ from euchre_server.arena.calls import Context, consult, refusing
 from euchre_server.hosting import submissions
 from euchre_server.hosting.submissions import Submission, Submissions, stalled, to_its_end
 from euchre_server.hosting.uploads import LINGER_SECONDS, Uploads
+from euchre_server.season import calls as season_calls
+from euchre_server.season.messages import list_message
 
 if TYPE_CHECKING:
     from euchre_server.hosting.sandbox import Sandbox
@@ -39,7 +41,7 @@ class HostingCalls:
         Uploads are checked against `clock`. `changed` is called when what plays may have changed.
         """
         self._store, self._sandbox, self._uploads = store, sandbox, uploads
-        self._changed = changed
+        self._changed, self._now = changed, now
         self._submissions = Submissions(store, sandbox, uploads, clock, self._note_change, now)
         uploads.sweep()
 
@@ -73,7 +75,8 @@ class HostingCalls:
             async for request in requests:
                 yield request.chunk
 
-        return await self._submissions.take(Submission(bot, first.size, chunks()), limits)
+        submission = Submission(bot, first.size, first.source_size, chunks())
+        return await self._submissions.take(submission, limits)
 
     @refusing
     async def ListVersions(
@@ -87,6 +90,7 @@ class HostingCalls:
                 unpacked_bytes=upload.unpacked_bytes,
                 playing=upload.playing,
                 trouble=upload.trouble,
+                has_source=upload.has_source,
             ).submitted.FromDatetime(upload.submitted)
         return response
 
@@ -103,11 +107,7 @@ class HostingCalls:
             self._note_change()
             raise
         if version is None:
-            raise Refusal(
-                grpc.StatusCode.NOT_FOUND,
-                f"{bot.name} has no uploaded version {request.version[:64]!r}. "
-                "`euchre versions` lists those that it has.",
-            )
+            raise season_calls.no_such_version(bot, request.version)
         log.info("version chosen", bot=bot.name, version=label)
         self._note_change()
         return hosting_pb2.ChooseVersionResponse()
@@ -123,6 +123,29 @@ class HostingCalls:
             self._note_change()
         log.info("bot retired", bot=bot.name)
         return hosting_pb2.RetireResponse()
+
+    @refusing
+    async def ListSeasons(
+        self, request: season_pb2.ListSeasonsRequest, context: Context
+    ) -> season_pb2.ListSeasonsResponse:
+        return await consult(list_message, self._store, self._now())
+
+    @refusing
+    async def GetSeason(
+        self, request: season_pb2.GetSeasonRequest, context: Context
+    ) -> season_pb2.GetSeasonResponse:
+        owner = await self._owner(context) if bearer(context) else None
+        return await consult(season_calls.get_season, self._store, request.name, owner, self._now())
+
+    @refusing
+    async def Nominate(
+        self, request: season_pb2.NominateRequest, context: Context
+    ) -> season_pb2.NominateResponse:
+        now, label = self._now(), request.version.strip().lower()
+        bot = await self._bot_of(await self._owner(context), request.bot)
+        await consult(season_calls.nominate, self._store, request.season, bot, label, now)
+        log.info("entry nominated", bot=bot.name, version=label)
+        return season_pb2.NominateResponse()
 
     async def _owner(self, context: Context) -> Owner:
         key = bearer(context)

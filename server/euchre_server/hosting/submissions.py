@@ -27,6 +27,8 @@ from euchre_server.errors import UserError
 from euchre_server.hosting.archives import require_packed_size, unpack
 from euchre_server.hosting.entries import CHUNK_BYTES
 from euchre_server.hosting.uploads import Uploads
+from euchre_server.programs.source_code import is_scripted, source_among
+from euchre_server.season.calls import wants_source
 
 if TYPE_CHECKING:
     from euchre_server.hosting.sandbox import Sandbox
@@ -37,6 +39,7 @@ UNPACKING_SECONDS = 300.0
 CHECK_SECONDS = 600.0
 # Bounds the disk that waiting uploads take, yet lets a bad archive be refused during a check.
 _UNPACKED_AT_ONCE = 3
+_ARCHIVE, _SOURCE = "archive", "source"
 
 _Answer = TypeVar("_Answer")
 log = structlog.get_logger()
@@ -46,7 +49,13 @@ log = structlog.get_logger()
 class Submission:
     bot: Bot
     size: int
+    # Of a second archive, whose bytes follow the first's. 0 if there is none.
+    source_size: int
     chunks: AsyncIterator[bytes]
+
+    @property
+    def whole_size(self) -> int:
+        return self.size + self.source_size
 
 
 class _Abandoned(Exception):
@@ -75,7 +84,7 @@ class Submissions:
         """Raises Refusal."""
         owner = submission.bot.owner_id
         try:
-            require_packed_size(submission.size, limits)
+            require_packed_size(max(submission.size, submission.source_size), limits)
         except UserError as error:
             raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, str(error)) from None
         if owner in self._sizes_by_owner:
@@ -83,14 +92,16 @@ class Submissions:
                 grpc.StatusCode.ABORTED,
                 "Another upload of yours is under way. Wait for its verdict, or stop it.",
             )
-        self._sizes_by_owner[owner] = submission.size
+        self._sizes_by_owner[owner] = submission.whole_size
         scratch: list[Path] = []
         try:
             await to_its_end(lambda _: scratch.append(self._uploads.scratch()))
             await self._admit(owner, scratch[0], limits)
-            await _receive(submission, scratch[0] / "archive")
+            await _receive(submission, scratch[0])
+            # What counts against a deadline, however long the wait to be checked.
+            arrived = self._now()
             async with self._unpacked:
-                return await self._judge(submission.bot, scratch[0], limits)
+                return await self._judge(submission.bot, scratch[0], limits, arrived)
         except UserError as error:
             raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, str(error)) from None
         except OSError as error:
@@ -125,14 +136,22 @@ class Submissions:
             )
 
     async def _judge(
-        self, bot: Bot, scratch: Path, limits: hosting_pb2.HostingLimits
+        self, bot: Bot, scratch: Path, limits: hosting_pb2.HostingLimits, arrived: datetime
     ) -> hosting_pb2.SubmitResponse:
-        archive, folder = scratch / "archive", scratch / "bot"
+        archive, source, folder = scratch / _ARCHIVE, scratch / _SOURCE, scratch / "bot"
+        with_source = await to_its_end(
+            lambda step: (
+                source.exists()
+                and wants_source(self._store, arrived)
+                and _holds_source(source, folder, limits, _timed(step))
+            )
+        )
         unpacked = await to_its_end(lambda step: unpack(archive, folder, limits, _timed(step)))
         label = unpacked.version
         response = hosting_pb2.SubmitResponse(version=label)
         earlier = await consult(self._store.uploads.of_bot, bot)
-        response.known = any(upload.version.label == label for upload in earlier)
+        known = next((each.version for each in earlier if each.version.label == label), None)
+        response.known = known is not None
         if not response.known:
             findings = await self._check(bot, label, folder, limits.startup_ms / 1000)
             response.findings.extend(findings)
@@ -141,12 +160,17 @@ class Submissions:
                 return response
 
         def keep(step: Callable[[], None]) -> None:
-            if response.known:
-                self._store.uploads.choose(bot, label)
+            uploads, beside = self._store.uploads, _chunks(source, step) if with_source else None
+            if known:
+                if beside:
+                    uploads.add_source(known, beside, arrived)
+                uploads.choose(bot, label)
             else:
-                chunks = _chunks(archive, step)
-                self._store.uploads.add(bot, label, chunks, unpacked.bytes, self._now())
-            response.accepted = True
+                chunks, scripted = _chunks(archive, step), is_scripted(_files_in(folder))
+                uploads.add(
+                    bot, label, chunks, unpacked.bytes, arrived, scripted=scripted, source=beside
+                )
+            response.accepted, response.source_kept = True, with_source
 
         try:
             await to_its_end(keep)
@@ -219,13 +243,15 @@ async def to_its_end(work: Callable[[Callable[[], None]], _Answer]) -> _Answer:
         raise
 
 
-async def _receive(submission: Submission, path: Path) -> None:
+async def _receive(submission: Submission, scratch: Path) -> None:
     loop = asyncio.get_running_loop()
-    received = 0
+    received, size = 0, submission.whole_size
 
-    def append(chunk: bytes, _: object) -> None:
-        with path.open("ab") as file:
-            file.write(chunk)
+    def append(chunk: bytes, cut: int, _: object) -> None:
+        for name, part in ((_ARCHIVE, chunk[:cut]), (_SOURCE, chunk[cut:])):
+            if part:
+                with (scratch / name).open("ab") as file:
+                    file.write(part)
 
     try:
         async with asyncio.timeout(STALL_SECONDS) as limit:
@@ -233,15 +259,16 @@ async def _receive(submission: Submission, path: Path) -> None:
                 # Bytes buy time, so that a trickle cannot hold its place for ever.
                 bought = (limit.when() or 0) + len(chunk) / SLOWEST_BYTES_A_SECOND
                 limit.reschedule(min(bought, loop.time() + STALL_SECONDS))
+                cut = max(0, submission.size - received)
                 received += len(chunk)
-                if received > submission.size:
-                    raise UserError(f"The upload is over the {submission.size:,} bytes it stated.")
-                await to_its_end(partial(append, chunk))
+                if received > size:
+                    raise UserError(f"The upload is over the {size:,} bytes it stated.")
+                await to_its_end(partial(append, chunk, cut))
     except TimeoutError:
         raise stalled() from None
-    if received < submission.size:
+    if received < size:
         raise UserError(
-            f"The upload was cut short at {received:,} of {submission.size:,} bytes. "
+            f"The upload was cut short at {received:,} of {size:,} bytes. "
             "Send it again, in chunks of up to 1 MB."
         )
 
@@ -263,6 +290,23 @@ def _timed(step: Callable[[], None]) -> Callable[[], None]:
             raise UserError(f"The upload took over {UNPACKING_SECONDS:g} s to unpack: trim it.")
 
     return timed_step
+
+
+def _holds_source(
+    archive: Path, into: Path, limits: hosting_pb2.HostingLimits, step: Callable[[], None]
+) -> bool:
+    """It is held to an upload's rules, so that an organiser can safely unpack it. None is left."""
+    try:
+        unpack(archive, into, limits, step)
+        return bool(source_among(_files_in(into)))
+    except UserError as error:
+        raise UserError(f"The source was refused. {error}") from None
+    finally:
+        shutil.rmtree(into, ignore_errors=True)
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    return {p.relative_to(folder).as_posix(): p for p in folder.rglob("*") if p.is_file()}
 
 
 def _chunks(archive: Path, step: Callable[[], None]) -> Iterator[bytes]:

@@ -16,16 +16,22 @@ _UNIX = 3
 _ADVICE = "Name only what the bot needs in [hosting] files."
 
 
-def pack(files: Mapping[str, Path], archive: Path, limits: HostingLimits) -> None:
+def pack(
+    files: Mapping[str, Path],
+    archive: Path,
+    limits: HostingLimits,
+    what: str = "The bot",
+    advice: str = _ADVICE,
+) -> None:
     """Raises UserError, which names the largest parts, if the arena would not take it."""
     sizes = {name: path.stat().st_size for name, path in files.items()}
     if len(files) > limits.files:
         most = ", ".join(f"{part} ({n:,})" for part, n in _largest(dict.fromkeys(files, 1)))
         raise UserError(
-            f"The bot has {len(files):,} files, and the arena takes {limits.files:,}. "
-            f"Most are in {most}. {_ADVICE}"
+            f"{what} has {len(files):,} files, and the arena takes {limits.files:,}. "
+            f"Most are in {most}. {advice}"
         )
-    _require_size("unpacked", sum(sizes.values()), limits.unpacked_bytes, sizes)
+    _require_size("unpacked", sum(sizes.values()), limits.unpacked_bytes, sizes, what, advice)
     with zipfile.ZipFile(archive, "w") as packed:
         for name, path in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
@@ -35,7 +41,7 @@ def pack(files: Mapping[str, Path], archive: Path, limits: HostingLimits) -> Non
             with path.open("rb") as source, packed.open(entry, "w") as copy:
                 shutil.copyfileobj(source, copy)
         sizes = {entry.filename: entry.compress_size for entry in packed.infolist()}
-    _require_size("packed", archive.stat().st_size, limits.packed_bytes, sizes)
+    _require_size("packed", archive.stat().st_size, limits.packed_bytes, sizes, what, advice)
 
 
 def size_words(size: int) -> str:
@@ -44,12 +50,14 @@ def size_words(size: int) -> str:
     return f"{size / 1024 / 1024:,.1f}".removesuffix(".0") + " MB"
 
 
-def _require_size(state: str, size: int, limit: int, sizes: Mapping[str, int]) -> None:
+def _require_size(
+    state: str, size: int, limit: int, sizes: Mapping[str, int], what: str, advice: str
+) -> None:
     if size > limit:
         most = ", ".join(f"{part} ({size_words(n)})" for part, n in _largest(sizes))
         raise UserError(
-            f"The bot is {size_words(size)} {state}, and the arena takes {size_words(limit)}. "
-            f"The largest parts are {most}. {_ADVICE}"
+            f"{what} is {size_words(size)} {state}, and the arena takes {size_words(limit)}. "
+            f"The largest parts are {most}. {advice}"
         )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import grpc
 import pytest
 
-from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2
+from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, hosting_pb2, record_pb2, season_pb2
 from euchre_engine.rules import STANDARD
 from euchre_sdk.messages import rules_message
 from euchre_server.cli.main import main
@@ -94,6 +94,9 @@ class FakeArena(arena_pb2_grpc.ArenaServiceServicer):
                 record.MergeFrom(game)
                 return arena_pb2.GetGameResponse(game=record)
         return context.abort(grpc.StatusCode.NOT_FOUND, "No such game.")
+
+    def ListSeasons(self, request, context):
+        return season_pb2.ListSeasonsResponse()
 
     def GetHosting(self, request, context):
         return self.hosting

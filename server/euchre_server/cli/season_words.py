@@ -1,0 +1,95 @@
+"""What an author is told of a season: its deadline, and which upload is the entry and why."""
+
+from datetime import UTC
+from typing import Any
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from euchre_arena.v1 import season_pb2
+from euchre_server.cli.command_line import command_line
+from euchre_server.season.report import entry_json, span_words
+
+_LATELY_SECONDS = 7 * 86400
+_WHY = {
+    season_pb2.CHOICE_LATEST: "you nominated none, so it is your latest upload that can enter",
+    season_pb2.CHOICE_NOMINATED: "you nominated it",
+    season_pb2.CHOICE_ORGANISER: "an organiser set it",
+}
+
+
+def is_open(season: season_pb2.Season) -> bool:
+    return season.state == season_pb2.SEASON_STATE_OPEN
+
+
+def concerning_uploads(listed: season_pb2.ListSeasonsResponse) -> list[season_pb2.Season]:
+    """The seasons that an author may be uploading for: the open ones, or else one just closed."""
+    return [season for season in reversed(listed.seasons) if is_open(season)] or [
+        season
+        for season in listed.seasons[:1]
+        if season.state != season_pb2.SEASON_STATE_FINISHED
+        or listed.now.seconds - season.deadline.seconds < _LATELY_SECONDS
+    ]
+
+
+def deadline_line(season: season_pb2.Season, now: Timestamp) -> str:
+    """In this machine's time zone. What is left goes by the arena's clock."""
+    local = season.deadline.ToDatetime(UTC).astimezone()
+    when = f"{local:%a %Y-%m-%d %H:%M}{f':{local:%S}' if local.second else ''} {local:%Z}"
+    span = span_words(abs(season.deadline.seconds - now.seconds))
+    if is_open(season):
+        return f"The deadline is {when}, in {span}."
+    return f"The deadline was {when}, {span} ago."
+
+
+def own_entry(reply: season_pb2.GetSeasonResponse) -> season_pb2.SeasonEntry | None:
+    return next((entry for entry in reply.entries if entry.owner == reply.caller), None)
+
+
+def own_json(reply: season_pb2.GetSeasonResponse) -> dict[str, Any]:
+    entry = own_entry(reply)
+    return {
+        "entry": entry_json(entry) if entry else None,
+        "without_source": [{"name": e.name, "version": e.version} for e in reply.without_source],
+    }
+
+
+def entry_lines(reply: season_pb2.GetSeasonResponse, server: str) -> list[str]:
+    name, entry = reply.season.name, own_entry(reply)
+    if entry:
+        why = f": {_WHY[entry.choice]}" if entry.choice in _WHY else ""
+        lines = [f"Your entry in {name} is {entry.name} {entry.version}{why}."]
+    elif not reply.caller:
+        lines = ["This machine has no key that the arena knows, so no entry is shown as yours."]
+    else:
+        lines = [f"You have no entry in {name}."]
+    if not is_open(reply.season):
+        return lines
+    for lacking in reply.without_source:
+        again = command_line("submit", "DIR", "--as", lacking.name, server=server)
+        lines += [
+            f"{lacking.name} {lacking.version} cannot be your entry: it came without its source.",
+            f"Before the deadline, submit the folder that it is built in: {again}",
+        ]
+    if not entry and not reply.without_source:
+        lines.append(f"Enter with: {command_line('submit', 'DIR', server=server)}")
+    if entry and entry.choice != season_pb2.CHOICE_ORGANISER:
+        words = ("nominate", "BOT", "--version", "VERSION", "--season", name)
+        lines.append(f"Choose another with: {command_line(*words, server=server)}")
+    return lines
+
+
+def is_entry(reply: season_pb2.GetSeasonResponse, bot: str, version: str) -> bool:
+    entry = own_entry(reply)
+    return entry is not None and (entry.name.casefold(), entry.version) == (bot.casefold(), version)
+
+
+def upload_lines(
+    reply: season_pb2.GetSeasonResponse, bot: str, version: str, server: str
+) -> list[str]:
+    """What an accepted upload means for a season."""
+    season, deadline = reply.season, deadline_line(reply.season, reply.now)
+    if is_entry(reply, bot, version):
+        return [f"It is your entry in {season.name}. {deadline}"]
+    if is_open(season):
+        return [f"It is not your entry in {season.name}. {deadline}", *entry_lines(reply, server)]
+    return [f"It comes too late for {season.name}. {deadline}", *entry_lines(reply, server)]

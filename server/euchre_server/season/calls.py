@@ -1,0 +1,64 @@
+"""What the calls about seasons answer. Each blocks, and raises Refusal."""
+
+from datetime import datetime
+
+import grpc
+
+from euchre_arena.v1 import season_pb2
+from euchre_ladder.accounts import Bot, Owner, Version
+from euchre_ladder.seasons import Season, SeasonError
+from euchre_ladder.store import Store
+from euchre_server.arbiter.refusal import Refusal
+from euchre_server.season.messages import season_meant, season_message, who
+
+
+def get_season(
+    store: Store, name: str, caller: Owner | None, now: datetime
+) -> season_pb2.GetSeasonResponse:
+    season = _season(store, name, now)
+    response = season_message(store, season, now)
+    if caller is None:
+        return response
+    response.caller = caller.name
+    if season.requires_source and season.state_at(now) == "open":
+        for bot in (v.bot for v in store.uploads.playing() if v.bot.owner_id == caller.id):
+            for upload in store.uploads.of_bot(bot):
+                if upload.playing and not upload.has_source:
+                    response.without_source.add(**who(upload.version), submitted=upload.submitted)
+    return response
+
+
+def nominate(store: Store, name: str, bot: Bot, label: str, now: datetime) -> Version:
+    season = _season(store, name, now)
+    upload = next((u for u in store.uploads.of_bot(bot) if u.version.label == label), None)
+    if upload is None:
+        raise no_such_version(bot, label)
+    try:
+        if season.requires_source and not upload.has_source and season.state_at(now) == "open":
+            raise SeasonError(
+                f"{season.name} requires source, and {bot.name} {label} came without. "
+                "Submit it again from the folder that it is built in, which sends the source too."
+            )
+        store.seasons.nominate(season.name, upload.version, now)
+    except SeasonError as error:
+        raise Refusal(grpc.StatusCode.FAILED_PRECONDITION, str(error)) from None
+    return upload.version
+
+
+def wants_source(store: Store, now: datetime) -> bool:
+    return any(s.requires_source and s.state_at(now) == "open" for s in store.seasons.all())
+
+
+def no_such_version(bot: Bot, label: str) -> Refusal:
+    return Refusal(
+        grpc.StatusCode.NOT_FOUND,
+        f"{bot.name} has no uploaded version {label[:64]!r}. "
+        "`euchre versions` lists those that it has.",
+    )
+
+
+def _season(store: Store, name: str, now: datetime) -> Season:
+    try:
+        return season_meant(store, name.strip(), now)
+    except SeasonError as error:
+        raise Refusal(grpc.StatusCode.NOT_FOUND, str(error)) from None
