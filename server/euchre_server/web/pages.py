@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from euchre_server.web import invitation, reports, signing_in, wheel
+from euchre_server.web import invitation, reports, seasons, signing_in, wheel
 from euchre_server.web.paging import page_of
 from euchre_server.web.plots import Axis, RatingPlot
 from euchre_server.web.problems import NotFound, Problem
@@ -58,7 +58,7 @@ def _bot(request: Request) -> Response:
 
 def _games(request: Request) -> Response:
     site, query = site_of(request), dict(request.query_params)
-    form = {"query": query, "ladders": [(name, name) for name in site.ladders]}
+    form = {"query": query, "ladders": [(name, name) for name in reports.played_ladders(site)]}
     try:
         return render(request, "games.html", **form, **reports.games(site, query))
     except Problem as problem:
@@ -89,6 +89,8 @@ ROUTES = [
     Route("/", _ladder),
     Route("/ladders/{name}", _ladder),
     Route("/bots/{name}", _bot),
+    Route("/seasons", seasons.seasons_page),
+    Route("/seasons/{name}", seasons.season_page),
     Route("/games", _games),
     Route("/games/{id}", _game),
     Route("/tv", _tv),

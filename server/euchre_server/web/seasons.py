@@ -1,0 +1,62 @@
+"""The pages and API calls about seasons. Owners appear by their public names alone."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from euchre_ladder.seasons import Season, SeasonError
+from euchre_server.season.messages import list_message, season_message
+from euchre_server.season.report import list_json, ranks_words, span_words, whole_json
+from euchre_server.web import reports
+from euchre_server.web.paging import page_of
+from euchre_server.web.plots import Axis
+from euchre_server.web.problems import NotFound
+from euchre_server.web.rendering import render, site_of
+
+_LATEST = "8"
+
+
+def seasons_call(request: Request) -> Response:
+    return JSONResponse(_listed(request))
+
+
+def season_call(request: Request) -> Response:
+    return JSONResponse(_whole(request))
+
+
+def seasons_page(request: Request) -> Response:
+    return render(request, "seasons.html", **_listed(request), span=span_words)
+
+
+def season_page(request: Request) -> Response:
+    report = _whole(request)
+    final, standings = report["season"]["final"], report["standings"]
+    query = {"ladder": final["ladder"], "limit": _LATEST} if final else None
+    ends = (row[end] for row in standings if row["elo"] is not None for end in ("low", "high"))
+    return render(
+        request,
+        "season.html",
+        **report,
+        page=page_of(standings or report["entries"], request, "page"),
+        axis=Axis.covering(ends),
+        games=reports.games(site_of(request), query)["games"] if query else [],
+        span=span_words,
+        ranks=ranks_words,
+    )
+
+
+def season_of(request: Request) -> Season:
+    try:
+        return site_of(request).store.seasons.named(request.path_params["name"])
+    except SeasonError as error:
+        raise NotFound(str(error)) from None
+
+
+def _listed(request: Request) -> dict[str, Any]:
+    return list_json(list_message(site_of(request).store, datetime.now(UTC)))
+
+
+def _whole(request: Request) -> dict[str, Any]:
+    return whole_json(season_message(site_of(request).store, season_of(request), datetime.now(UTC)))
