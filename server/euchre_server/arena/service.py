@@ -7,6 +7,7 @@ import structlog
 
 from euchre_arena.v1 import arena_pb2, arena_pb2_grpc, game_pb2, record_pb2
 from euchre_ladder.games import GameSummary
+from euchre_ladder.seasons import FINAL_PREFIX
 from euchre_sdk.messages import rules_message
 from euchre_server.arbiter.refusal import Refusal, bearer
 from euchre_server.arena.arena import Arena
@@ -107,7 +108,7 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         size = min(request.page_size or _PAGE, _LARGEST_PAGE)
         games = await consult(
             self._store.games.list,
-            ladder=self._arena.ladder_named(request.ladder).name if request.ladder else None,
+            ladder=await self._played(request.ladder) if request.ladder else None,
             bot_id=await self._bot_id(request.bot) if request.bot else None,
             before=_page_start(request.page_token),
             limit=size + 1,
@@ -124,7 +125,7 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         await self._following.serve(
             context.write,
             request.resume_token,
-            ladder=self._arena.ladder_named(request.ladder).name if request.ladder else None,
+            ladder=await self._played(request.ladder) if request.ladder else None,
             bot_id=await self._bot_id(request.bot) if request.bot else None,
         )
         # Not abort, which waits for a peer that has stopped reading.
@@ -153,7 +154,7 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
     async def ExportGames(  # type: ignore[override]  # It writes, where the stub expects yields.
         self, request: arena_pb2.ExportGamesRequest, context: Context
     ) -> None:
-        ladder = self._arena.ladder_named(request.ladder).name
+        ladder = await self._played(request.ladder)
         after, through = 0, await consult(self._store.games.newest, ladder)
         while page := await consult(self._store.games.records, ladder, after, through, _EXPORTED):
             games = map(record_pb2.GameRecord.FromString, page.values())
@@ -162,6 +163,14 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         # Counted last, in case a pruning overtook the export.
         if pruned := await consult(self._store.pruning.pruned, ladder):
             await context.write(arena_pb2.ExportGamesResponse(pruned=pruned))
+
+    async def _played(self, name: str) -> str:
+        """A name under which games are listed: a ladder's, or a final's."""
+        if name.startswith(FINAL_PREFIX):
+            seasons = await consult(self._store.seasons.all)
+            if any(season.final_ladder == name for season in seasons):
+                return name
+        return self._arena.ladder_named(name).name
 
     async def _bot_id(self, name: str) -> int:
         bot = await consult(self._store.accounts.bot_named, name)

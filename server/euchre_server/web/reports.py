@@ -170,6 +170,11 @@ def ladders(site: Site) -> Ladders:
     return {"ladders": [ladder_named(site, name) for name in site.ladders]}
 
 
+def played_ladders(site: Site) -> list[str]:
+    """The names under which games are listed: the ladders', and those of finals."""
+    return [*site.ladders, *(s.final_ladder for s in site.store.seasons.all() if s.plan)]
+
+
 def ladder_named(site: Site, name: str) -> Ladder:
     settings = site.ladders[_known_ladder(site, name)]
     return {
@@ -253,8 +258,10 @@ def games(site: Site, query: Mapping[str, str]) -> Games:
         raise BadRequest(f"forfeit must be true or false, not {forfeit[:64]!r}.")
     size = _whole(limit or str(PAGE), LARGEST_PAGE, f"limit must be from 1 to {LARGEST_PAGE}")
     start = _whole(before, 2**63, "before must be a game's number") if before else None
+    if ladder and ladder not in site.ladders and ladder not in played_ladders(site):
+        _known_ladder(site, ladder)
     listed = site.store.games.list(
-        ladder=_known_ladder(site, ladder) if ladder else None,
+        ladder=ladder or None,
         bot_id=_bot_named(site, name).id if name else None,
         outcome=outcomes.get(result),
         forfeit=_TRUTHS.get(forfeit.lower()),
