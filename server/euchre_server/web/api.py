@@ -11,7 +11,7 @@ from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_server.records.egn import NotForEgn, egn_text
 from euchre_server.records.frames import frames_of
 from euchre_server.records.log import json_form, log_line
-from euchre_server.web import reports
+from euchre_server.web import reports, seasons
 from euchre_server.web.api_downloads import LadderLogs, attachment, standings_csv
 from euchre_server.web.api_review import review
 from euchre_server.web.problems import BadRequest, Gone, NotFound
@@ -42,7 +42,12 @@ def routes(site: Site) -> list[BaseRoute]:
         return Response(sheet, media_type="text/csv", headers=attachment(f"{name}.csv"))
 
     def ladder_log(request: Request) -> Response:
-        name = reports.ladder_named(site, request.path_params["name"])["name"]
+        return log_of(reports.ladder_named(site, request.path_params["name"])["name"], request)
+
+    def final_log(request: Request) -> Response:
+        return log_of(seasons.season_of(request).final_ladder, request)
+
+    def log_of(name: str, request: Request) -> Response:
         pruned = site.store.pruning.pruned(name)
         if pruned and request.query_params.get("partial") != "true":
             raise Gone(
@@ -50,7 +55,7 @@ def routes(site: Site) -> list[BaseRoute]:
                 "incomplete. Add ?partial=true to the address to get the rest."
             )
         lines = logs.lines(name, site.store.games.newest(name), pruned)
-        file = f"{name}{'-partial' * bool(pruned)}.jsonl"
+        file = f"{name.replace(':', '-')}{'-partial' * bool(pruned)}.jsonl"
         return StreamingResponse(lines, media_type=_LINES, headers=attachment(file))
 
     def bot(request: Request) -> Response:
@@ -92,6 +97,9 @@ def routes(site: Site) -> list[BaseRoute]:
         "/ladders/{name}.csv": standings_sheet,
         "/ladders/{name}": standings,
         "/ladders/{name}/games.jsonl": ladder_log,
+        "/seasons": seasons.seasons_call,
+        "/seasons/{name}": seasons.season_call,
+        "/seasons/{name}/games.jsonl": final_log,
         "/bots/{name}": bot,
         "/games": games,
         "/games/{id}.jsonl": game_log,
