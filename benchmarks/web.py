@@ -25,6 +25,8 @@ from tests.harness import ArenaProcess
 Visit = Callable[[threading.Event], object]
 
 SETTINGS = "".join(f"[ladders.{name}]\nhouse_games = 0\n" for name in ("table", *LADDERS))
+# High enough that no request is refused, but each is still counted.
+SETTINGS += "[limits]\nweb_requests_a_minute = 10_000_000\n"
 _TARGET_MS, _REQUESTS, _ROUNDS = 100, 60, 5
 _DOWNLOAD = "/api/v1/ladders/open/games.jsonl"
 _PATHS = (
@@ -124,21 +126,21 @@ def time_path(visitor: Visitor, path: str, label: str = "") -> float:
 def time_table(arena: ArenaProcess, visits: dict[str, Visit]) -> None:
     # Three, since a fourth is sometimes left out for the anchor, and then opens a second table.
     tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(3)]
-    visits = {"nobody browsing": threading.Event.wait, **visits}
+    visits = {"left alone": threading.Event.wait, **visits}
     speeds: dict[str, list[float]] = {label: [] for label in visits}
     for _ in range(_ROUNDS):
         for label, visit in visits.items():
             with meanwhile(visit):
                 speeds[label].append(one_table(arena, tokens, sdk=False))
     for label, rounds in speeds.items():
-        ratios = sorted(a / b for a, b in zip(rounds, speeds["nobody browsing"], strict=True))
+        ratios = sorted(a / b for a, b in zip(rounds, speeds["left alone"], strict=True))
         print(
             f"One table, {label:<32}{median(rounds):,.0f} decisions a second: "
             f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
         )
 
 
-def measure(folder: Path, games: int) -> None:
+def fill_once(folder: Path, games: int) -> None:
     filled = folder / f"filled-{games}"
     if not filled.exists():
         if folder.exists() and any(folder.iterdir()):
@@ -147,6 +149,10 @@ def measure(folder: Path, games: int) -> None:
         fill(folder / "data" / DATABASE_FILE, games)
         filled.touch()
         print(f"Filled with {games:,} games in {time.perf_counter() - began:.0f} s")
+
+
+def measure(folder: Path, games: int) -> None:
+    fill_once(folder, games)
     with ArenaProcess(folder, settings=SETTINGS) as arena:
         visitor = Visitor(arena.web, games)
         print(f"{f'Milliseconds, over {_REQUESTS} requests each':<52} median   95th")

@@ -2,13 +2,15 @@
 
 import ipaddress
 import os
+import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import grpc
 
 DEFAULT_SERVER = "127.0.0.1:50051"
-_OPTIONS = [
+_Options = list[tuple[str, int | str]]
+_OPTIONS: _Options = [
     # Notice an arena that froze, or a network that went away, within half a minute.
     ("grpc.keepalive_time_ms", 20_000),
     ("grpc.keepalive_timeout_ms", 10_000),
@@ -16,6 +18,8 @@ _OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     # Otherwise a new channel inherits an old one's back-off, which grows to two minutes.
     ("grpc.use_local_subchannel_pool", 1),
+    # The arena's limits tell programs at one address apart by this, so that they share none.
+    ("grpc.primary_user_agent", f"euchre-sdk/{secrets.token_hex(4)}"),
 ]
 
 
@@ -39,7 +43,7 @@ def open_async_channel(server: str) -> grpc.aio.Channel:
     return grpc.aio.insecure_channel(target, options)
 
 
-def _dialling(server: str) -> tuple[str, grpc.ChannelCredentials | None, list[tuple[str, int]]]:
+def _dialling(server: str) -> tuple[str, grpc.ChannelCredentials | None, _Options]:
     server = server.strip()
     if server.startswith("unix:"):
         return server, None, _OPTIONS

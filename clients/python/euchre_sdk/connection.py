@@ -135,7 +135,7 @@ class _Connection:
 
     def keep_playing(self, hello: Hello) -> None:
         lost_at: float | None = None
-        pause = _FIRST_PAUSE
+        pause, refused = _FIRST_PAUSE, False
         while not self._leaving or self._session.open_games:
             try:
                 self._play(hello)
@@ -143,10 +143,15 @@ class _Connection:
             except grpc.RpcError as error:
                 if error.code() not in _PASSING:
                     _fail(f"The arena ended the connection: {error.details()}")
+                was_refused = refused
+                refused = not self._heard and error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED
+                if refused and not was_refused:
+                    _say(f"Waiting for the arena at {self._server}. It says: {error.details()}")
                 if lost_at is None or self._heard:
                     lost_at, pause = time.monotonic(), _FIRST_PAUSE
-                    lost = "Lost" if self._heard else "Cannot reach"
-                    _say(f"{lost} the arena at {self._server}: {error.details()}. Trying again.")
+                    lost, why = "Lost" if self._heard else "Cannot reach", error.details()
+                    if not refused:
+                        _say(f"{lost} the arena at {self._server}: {why}. Trying again.")
             patience = self._session.welcome.give_up_after_ms if self._session.welcome else 0
             if patience and time.monotonic() - lost_at > patience / 1000:
                 _fail("The arbiter is gone.")

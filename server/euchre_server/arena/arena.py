@@ -31,6 +31,7 @@ from euchre_server.arena.rater import Rater
 from euchre_server.arena.room import STOPPED
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings, Settings
+from euchre_server.arena.table_limit import TableLimit
 from euchre_server.hosting.archives import VERSION_PREFIX
 from euchre_server.hosting.roster import Roster
 from euchre_server.hosting.sandbox import Sandbox
@@ -56,11 +57,12 @@ class Arena:
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
         self._scribe = Scribe(store, house)
         self.ladders: dict[str, Ladder] = {}
+        tables = TableLimit(self.floor, settings.limits.tables)
         for name, ladder in settings.ladders.items():
             store.games.bind_ladder(name, _canonical(ladder))
             rater = Rater(self._jobs, database, name, house[ANCHOR.name].id, ladder.recency)
             self.ladders[name] = Ladder(
-                name, ladder, self.floor, store, self._scribe, rater, self._review
+                name, ladder, self.floor, store, self._scribe, rater, self._review, tables
             )
         self.stable = Stable(
             Sandbox(settings.hosting, data), Uploads(store, data), settings.hosting

@@ -17,6 +17,7 @@ from euchre_server.arena.rater import Rater
 from euchre_server.arena.room import Room, Sitter
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.arena.table_limit import TableLimit
 from euchre_server.match.deals import rotations
 
 ANCHOR = NOVICE
@@ -41,6 +42,7 @@ class Ladder:
         scribe: Scribe,
         rater: Rater,
         review_all: Callable[[Member], None],
+        table_limit: TableLimit | None = None,
     ) -> None:
         self.name = name
         self.settings = settings
@@ -59,6 +61,7 @@ class Ladder:
         self._store = store
         self._house = scribe.house
         self._review_all = review_all
+        self._table_limit = table_limit
         self._random = SystemRandom()
         self._changed = asyncio.Event()
 
@@ -136,18 +139,22 @@ class Ladder:
         now = time.monotonic()
         waiting, owners, next_due = self._waiting(now)
         opened = 0
-        if not self.room.strained:
+        if not (self.room.strained or self._full(waiting)):
             players = self.rules.players
             for party in seating.parties(waiting, owners, players, self.form, now, self._random):
                 self._seat(party)
                 opened += 1
-                if opened == _TABLES_A_PASS:
+                if opened == _TABLES_A_PASS or self._full(()):
                     break
         if opened:
             return 0.0
         if not all(each.resting for each in waiting):
             return _RECHECK_SECONDS
         return None if next_due == math.inf else next_due - now
+
+    def _full(self, waiting: Sequence[seating.Waiting[Member]]) -> bool:
+        due = (each.bot for each in waiting if not each.resting)
+        return self._table_limit is not None and self._table_limit.reached(due)
 
     def _waiting(self, now: float) -> tuple[list[seating.Waiting[Member]], int, float]:
         """Who could sit down, how many owners want to now or soon, and when the next bot will."""

@@ -26,6 +26,7 @@ from euchre_server.errors import UserError
 from euchre_server.limits.addresses import Proxies, is_loopback
 from euchre_server.limits.gate import Gate, is_right
 from euchre_server.limits.open_files import make_room_for
+from euchre_server.metrics.serving import serving_metrics
 from euchre_server.web.process import Orders, run_site
 
 _SERVICES = [
@@ -49,7 +50,9 @@ async def serve(
     on_ready: Callable[[int, int], None],
 ) -> None:
     """Run until SIGINT or SIGTERM. `on_ready` is given the gRPC port and the web's."""
-    registration = settings.registration.decided(loopback=is_loopback(host))
+    # Behind a proxy, an arena on loopback is as public as any.
+    private = is_loopback(host) and not settings.network.proxies
+    registration = settings.registration.decided(loopback=private)
     settings = settings.model_copy(update={"registration": registration})
     stop = asyncio.Event()
     with _stopping_on_signals(stop), sole_use_of(data), ExitStack() as held:
@@ -68,7 +71,7 @@ async def serve(
             arena = Arena(settings, store, database, data)
         except StoreError as error:
             raise UserError(str(error)) from None
-        with store:
+        with store, serving_metrics(settings.metrics, arena, database):
             streams = PlayStreams(
                 arena.floor,
                 arena,

@@ -49,7 +49,7 @@ type ArbiterServiceClient interface {
 	//	INVALID_ARGUMENT     No hello came first, or a message could not be read.
 	//	NOT_FOUND            There is no such ladder.
 	//	FAILED_PRECONDITION  The ladder is not one that this bot can play.
-	//	RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+	//	RESOURCE_EXHAUSTED   A limit was reached, or the bot stopped reading. Wait, and dial again.
 	//	CANCELLED            The bot closed its side of the stream.
 	//
 	// A bot that drops may dial again with the same token, while its clocks keep running. After the
@@ -94,7 +94,7 @@ type ArbiterServiceServer interface {
 	//	INVALID_ARGUMENT     No hello came first, or a message could not be read.
 	//	NOT_FOUND            There is no such ladder.
 	//	FAILED_PRECONDITION  The ladder is not one that this bot can play.
-	//	RESOURCE_EXHAUSTED   A message was too large, or the bot stopped reading.
+	//	RESOURCE_EXHAUSTED   A limit was reached, or the bot stopped reading. Wait, and dial again.
 	//	CANCELLED            The bot closed its side of the stream.
 	//
 	// A bot that drops may dial again with the same token, while its clocks keep running. After the
