@@ -1,35 +1,80 @@
-"""Times one fit of a simulated ladder: `python -m benchmarks.ratings [GAMES [VERSIONS]]`."""
+"""A fit of a long history, read from the database, and what it costs a table (Linux).
 
+`python -m benchmarks.ratings [--games N] [--data FOLDER]`. A folder is filled once, and can be used
+again, also by `benchmarks.web`. Four in five of its games are on the ladder that is fitted.
+"""
+
+import argparse
+import asyncio
+import os
 import resource
-import sys
+import tempfile
+import threading
 import time
-from collections.abc import Iterator
-from random import Random
+from pathlib import Path
+from typing import Any
 
-from euchre_ladder.ratings import fit
-from euchre_ladder.results import Result, Seat
+from benchmarks.web import SETTINGS, fill_once, time_table
+from euchre_ladder.store import Store, sqlite_url
+from euchre_server.arena.rater import refit
+from euchre_server.arena.settings import DATABASE_FILE
+from euchre_server.jobs import Jobs
+from tests.harness import ArenaProcess
 
-
-def simulated(games: int, versions: int) -> Iterator[Result]:
-    """Four versions drawn at random to each game, and a winner drawn from the model."""
-    random = Random(1)
-    elo = [random.gauss(1100, 100) for _ in range(versions)]
-    seats = [[Seat(version, side) for version in range(versions)] for side in (0, 1)]
-    for _ in range(games):
-        a, b, c, d = random.sample(range(versions), 4)
-        lead = (elo[a] + elo[c] - elo[b] - elo[d]) / 2
-        winner = int(random.random() > 1 / (1 + 10 ** (-lead / 400)))
-        yield Result((seats[0][a], seats[1][b], seats[0][c], seats[1][d]), winner)
+_LADDER = "open"
 
 
-def main(games: int = 1_000_000, versions: int = 1000) -> None:
-    results = list(simulated(games, versions))
-    began = time.process_time()
-    fit(results, anchor=0)
-    took = time.process_time() - began
+def measured_refit(database: str) -> dict[str, Any]:
+    """The job. It reads, fits and saves."""
+    began = time.perf_counter()
+    cpu = refit(database, _LADDER, anchor=1)["seconds"]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    print(f"{games:,} games, {versions:,} versions: {took:.2f} s of CPU, {peak} MB at the peak")
+    return {"cpu": cpu, "wall": time.perf_counter() - began, "peak": peak}
+
+
+async def refit_until(database: str, done: threading.Event) -> dict[str, Any]:
+    """At least once, and without the rest that an arena takes between fits."""
+    jobs = Jobs()
+    try:
+        while True:
+            took: dict[str, Any] = await jobs.run(
+                "benchmarks.ratings:measured_refit", database=database
+            )
+            if done.is_set():
+                return took
+    finally:
+        await jobs.close()
+
+
+def measure(folder: Path, games: int) -> None:
+    fill_once(folder, games)
+    database = sqlite_url(folder / "data" / DATABASE_FILE)
+    once = threading.Event()
+    once.set()
+    took = asyncio.run(refit_until(database, once))
+    with Store(database) as store:
+        versions = len(store.standings.read(_LADDER, all_versions=True))
+        print(
+            f"{store.totals.games(_LADDER):,} games, {versions:,} versions: {took['cpu']:.1f} s of "
+            f"CPU, {took['wall']:.1f} s in all, {took['peak']} MB at the peak",
+            flush=True,
+        )
+    with ArenaProcess(folder, settings=SETTINGS) as arena:
+        beside = {"beside one fit after another": lambda d: asyncio.run(refit_until(database, d))}
+        time_table(arena, beside)
+        arena.stop()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1_250_000)
+    parser.add_argument("--data", type=Path, help="a folder to fill, or one filled before")
+    arguments = parser.parse_args()
+    # A worker does not look for modules in the working directory.
+    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        measure((arguments.data or Path(scratch)).absolute(), arguments.games)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

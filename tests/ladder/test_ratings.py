@@ -73,6 +73,17 @@ def test_intervals_cover_the_truth_95_times_in_100(play):
     assert 0.93 <= sum(covered) / len(covered) <= 0.97
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("play", [fresh, mirrored])
+def test_intervals_cover_the_truth_in_a_field_of_100(play):
+    rng, covered = random.Random(2), []
+    for _ in range(200):
+        truth = [1000, *(rng.gauss(1100, 100) for _ in range(99))]
+        ratings = fit(play(rng, truth, 2500), anchor=0)
+        covered += [r.low <= truth[r.version_id] <= r.high for r in ratings if r.version_id]
+    assert 0.93 <= sum(covered) / len(covered) <= 0.97
+
+
 def test_three_wins_in_four_are_191_elo():
     ratings = rate([duel(1, 0, 0)] * 7500 + [duel(1, 0, 1)] * 2500)
     assert ratings[0] == (0, 1000, 1000, 1000, 10_000, 2500)
