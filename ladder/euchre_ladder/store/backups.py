@@ -1,4 +1,4 @@
-"""The backup file: a ZIP of a manifest, a SQLite database and the settings. Its format is public."""
+"""The backup file: a ZIP of a manifest, a SQLite database and the settings."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
+
+from sqlalchemy import func, select, table
 
 from euchre_ladder.store.copying import copy_tables
 from euchre_ladder.store.database import Database, StoreError, sqlite_url
@@ -85,10 +87,8 @@ def restore_backup(path: Path, url: str, scratch: Path, copied: Progress) -> dic
     with _opened(path) as archive, archive.open(_DATABASE) as packed, inside.open("xb") as file:
         copyfileobj(packed, file)
     with closing(Database(sqlite_url(inside))) as source:
-        try:
-            source.check()
-        except StoreError:
-            raise StoreError(f"The database in {path} is damaged. Use another backup.") from None
+        if not _is_whole(source, read_backup(path).rows):
+            raise StoreError(f"The database in {path} is damaged. Use another backup.")
         migrate(source)
         with _current(url) as target:
             return copy_tables(source, target, copied)
@@ -102,6 +102,16 @@ def sync(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _is_whole(database: Database, rows: dict[str, int]) -> bool:
+    count = select(func.count())
+    try:
+        database.check()
+        with database.reading() as connection:
+            return all(connection.scalar(count.select_from(table(t))) == rows[t] for t in rows)
+    except StoreError:
+        return False
 
 
 def _begins_as_backup(path: Path) -> bool:

@@ -28,7 +28,9 @@ class Pruning:
     def ladders(self) -> list[str]:
         """All but the seasons' finals."""
         with self._database.reading() as connection:
-            return sorted(name for name in ladder_ids(connection) if not name.startswith(FINAL_PREFIX))
+            return sorted(
+                name for name in ladder_ids(connection) if not name.startswith(FINAL_PREFIX)
+            )
 
     def pruned(self, ladder: str) -> int:
         """How many of the ladder's games have lost their replays."""
@@ -48,7 +50,7 @@ class Pruning:
         return Prunable(count or 0, sum(size or 0 for size in sizes))
 
     def prune(self, ladder: str, before: datetime, /, **logged: object) -> Iterator[int]:
-        """Prune the games that ended before then, in short transactions, giving each one's count."""
+        """Prune what ended before then, in short transactions, giving each one's count."""
         if ladder not in self.ladders():
             return
         old = _old(ladder, before).order_by(games.c.number).limit(GAMES_A_TRANSACTION)

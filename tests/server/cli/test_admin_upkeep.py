@@ -1,0 +1,208 @@
+import asyncio
+import io
+import json
+import os
+import zipfile
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.games import Seat, StoredGame
+from euchre_ladder.store import Store, backups, sqlite_url
+from euchre_server.arena import pruner
+from euchre_server.arena.serving import sole_use_of
+from euchre_server.arena.settings import LadderSettings
+from euchre_server.records.verifying import verify_record
+from tests.server.records.sample_games import sample_game
+
+SETTINGS = b"\xef\xbb\xbf[ladders.open]\r\n"
+
+
+def stored(n, ladder="open", winner=0):
+    record, ended = sample_game(n), datetime.now(UTC) - timedelta(days=n)
+    seats = tuple(Seat(seat + 1, seat % 2) for seat in range(4))
+    return StoredGame(
+        record.id, ladder, seats, (10, 7), winner, "", ended, record.SerializeToString()
+    )
+
+
+def store_in(data):
+    return Store(sqlite_url(data / "arena.sqlite"))
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Game N ended N days ago: 1 to 4 on `open`, and 5 in a final. Game 6 is running."""
+    with store_in(tmp_path / "data") as store:
+        for name in "abc":
+            store.accounts.version(store.accounts.register(name).bot, "1")
+        store.accounts.house_version("novice", "1")
+        finished = [*map(stored, range(1, 5)), stored(5, "final:spring")]
+        store.games.write([stored(6, winner=None)], finished)
+        store.uploads.add(
+            store.accounts.bot_named("a"), "up", [b"zip", b"ped"], 6, datetime.now(UTC)
+        )
+    (tmp_path / "data/arena.toml").write_bytes(SETTINGS)
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def admin(run_euchre, data, monkeypatch):
+    def admin(*args, typed="", data=data):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        return run_euchre("admin", *args, "--data", data)
+
+    return admin
+
+
+@pytest.fixture
+def backup(admin, tmp_path):
+    assert admin("backup", tmp_path / "saved.zip").status == 0
+    return tmp_path / "saved.zip"
+
+
+def test_void_asks_first_spares_finals_and_rates_a_stopped_arena_again(admin, data):
+    void = (
+        "void",
+        "--bot",
+        "A",
+        "--until",
+        datetime.now() - timedelta(days=1.5),
+        "--reason",
+        "it\nlied",
+    )
+    assert "open: 3 of 4 games" in admin(*void, "--dry-run").out
+    assert "Add --yes" in admin(*void).err
+    assert admin(*void, typed="n\n").status == 1
+    ran = admin(*void, "--json", typed="y\n")
+    assert json.loads(ran.out) == {"games": 3, "twins": 0, "ladders": {"open": 3}, "dry_run": False}
+    assert "final stands as played, which leaves out 1 game." in ran.err
+    with store_in(data) as store:
+        assert {each.rating.games for each in store.standings.read("open")} == {1}
+        record = GameRecord.FromString(store.games.record("game00000002")[0])
+    verify_record(record)
+    assert record.hands and record.result.reason == "it lied"
+    assert not record.result.HasField("winner")
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        ("void --reason x", "Say which games"),
+        ("void --reason= --bot a", "--reason must be"),
+        ("void --reason x --bot=", "no bot ''"),
+        ("void --reason x --version 1", "--version needs --bot"),
+        ("void --reason x --bot a --version 9", "no version of a called '9'"),
+        ("void --reason x --owner z", "no owner 'z'"),
+        ("void --reason x --ladder z", "no ladder 'z'"),
+        ("void --reason x game00000001 game00000006", "no finished game 'game00000006'"),
+        ("void --reason x game00000005", "final stands"),
+        ("void --reason x --since noon", "--since takes a time"),
+        ("void --reason x --since 2031-01-02 --until 2031-01-01", "must be earlier"),
+        ("prune --keep-days nan", "must be from 0"),
+        ("prune --keep-days 0 --ladder z", "This arena has: open."),
+        ("prune --keep-days 0 --ladder final:spring", "never pruned"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(admin, data, args, said):
+    ran = admin(*args.split(), "--yes")
+    assert ran.status == 1 and said in ran.err and ran.err.count("\n") == 1
+    with store_in(data) as store:
+        assert store.actions.after(0) == []
+
+
+def test_prune_asks_first_and_spares_finals(admin, data):
+    assert "open: 2 games" in admin("prune", "--keep-days", 2.5).err
+    assert json.loads(admin("prune", "--keep-days", 2.5, "--yes", "--json").out)["games"] == 2
+    with store_in(data) as store:
+        assert [g.id[-1] for g in store.games.list(limit=9) if g.pruned] == ["4", "3"]
+
+
+def test_the_setting_prunes_again_each_day(data, monkeypatch):
+    pruned = []
+
+    async def a_day(seconds):
+        pruned.append((seconds, store.pruning.pruned("open")))
+        if len(pruned) == 2:
+            raise TimeoutError
+        store.games.write([], [stored(7)])
+
+    monkeypatch.setattr(pruner.asyncio, "sleep", a_day)
+    ladders = {"open": LadderSettings(keep_replays_days=3.5)}
+    with store_in(data) as store, pytest.raises(TimeoutError):
+        asyncio.run(pruner.prune_daily(store.pruning, ladders))
+    assert pruned == [(86_400, 1), (86_400, 2)]
+
+
+def test_a_backup_restores_with_its_uploads_and_settings(admin, backup, tmp_path):
+    new = tmp_path / "new"
+    report = json.loads(admin("restore", backup, "--json", data=new).out)
+    assert (report["games"], report["uploads"], report["voided"]) == (5, 1, 1)
+    assert (new / "arena.toml").read_bytes() == SETTINGS
+    if os.name == "posix":
+        assert [p.stat().st_mode & 0o077 for p in (backup, new, new / "arena.sqlite")] == [0] * 3
+    with store_in(new) as store:
+        assert b"".join(store.uploads.archive(store.uploads.playing()[0])) == b"zipped"
+        assert store.games.get("game00000006").winner is None
+        assert store.accounts.register("new").bot.id == 5
+    with zipfile.ZipFile(backup) as archive:
+        assert archive.namelist() == ["euchre-backup.json", "arena.toml", "arena.sqlite"]
+
+
+def test_restore_destroys_nothing_and_refuses_a_running_arena(admin, backup, data):
+    (data / "arena.sqlite").write_bytes(b"damaged")
+    (data / "arena.sqlite-wal").write_bytes(b"its log")
+    assert "add --replace" in admin("restore", backup).err
+    with sole_use_of(data):
+        assert "arena is running" in admin("restore", backup, "--replace").err
+    assert admin("restore", backup, "--replace").status == 0
+    assert {file.name: file.read_bytes() for file in data.glob("replaced-*/*")} == {
+        "arena.sqlite": b"damaged",
+        "arena.sqlite-wal": b"its log",
+        "arena.toml": SETTINGS,
+    }
+
+
+def repacked(whole, name, change):
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(whole)) as old, zipfile.ZipFile(out, "w") as new:
+        for each in old.namelist():
+            new.writestr(each, change(old.read(each)) if each == name else old.read(each))
+    return out.getvalue()
+
+
+def test_a_bad_backup_gets_one_line_and_replaces_nothing(admin, backup, data):
+    whole, before = backup.read_bytes(), (data / "arena.sqlite").read_bytes()
+    middle = len(whole) // 2
+
+    def saying(**changes):
+        return repacked(whole, "euchre-backup.json", lambda t: json.dumps(json.loads(t) | changes))
+
+    for content, said in [
+        (b"", "is not a backup"),
+        (before, "is not a backup"),
+        (whole[:middle], "cut short or damaged"),
+        (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "cut short or damaged"),
+        (repacked(whole, "arena.sqlite", lambda db: db[: len(db) // 2]), "is damaged"),
+        (repacked(whole, "arena.sqlite", lambda db: b""), "is damaged"),
+        (saying(format_version=2), "newer release"),
+        (saying(schema="9999"), "newer release"),
+    ]:
+        backup.write_bytes(content)
+        ran = admin("restore", backup, "--replace")
+        assert ran.status == 1 and said in ran.err and ran.err.count("\n") == 1
+    assert (data / "arena.sqlite").read_bytes() == before
+    assert not [each for each in data.iterdir() if each.is_dir()]
+
+
+def test_a_backup_replaces_only_a_backup_and_only_when_whole(admin, backup, data, monkeypatch):
+    assert "is not a backup" in admin("backup", data / "arena.sqlite").err
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(backups, "sync", full)
+    before = backup.read_bytes()
+    assert "No space left" in admin("backup", backup).err
+    assert backup.read_bytes() == before and not list(backup.parent.glob(".*"))
