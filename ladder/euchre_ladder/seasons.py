@@ -9,6 +9,9 @@ from euchre_ladder.accounts import Version
 FINAL_PREFIX = "final:"
 """Begins the name of a final's ladder. No name in arena.toml can hold a colon."""
 
+# Actions: the organiser's command asks for a trial of speed, and the running arena answers.
+TRIAL, SPEED = "season trial", "season speed"
+
 State = Literal["open", "closed", "running", "finished"]
 How = Literal["latest", "nominated", "organiser"]
 
@@ -23,9 +26,8 @@ class Plan:
 
     seconds: float
     pace: float
-    # Of each heat.
-    deals: int
-    heats_at_once: int
+    # As measured beforehand: a `finals.Speed`.
+    speed: list[float]
     # The forecast: the games of an entry, and half the width of its 95% interval in Elo.
     rounds: int
     games: int
@@ -38,12 +40,10 @@ class Progress:
 
     seconds: float = 0.0
     round: int = 0
-    # The round's heats, as the version on each side, and the newest game before it began.
-    heats: list[list[int]] = field(default_factory=list)
-    after: int = 0
+    # What each entry should have played by the end of that round.
     deals: int = 0
-    # The running time at which it began.
-    began: float = 0.0
+    # Those that are drawn and not over, as the ids of their versions.
+    heats: list[list[int]] = field(default_factory=list)
     # By version id, as text: the last thing that went wrong, fit for anyone to read.
     troubles: dict[str, str] = field(default_factory=dict)
 

@@ -9,24 +9,28 @@ from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
-from euchre_ladder.accounts import Bot, Version
-from euchre_ladder.names import checked_name, name_key
+from euchre_ladder.accounts import Bot, Owner, Version
+from euchre_ladder.names import HOUSE, checked_name, name_key
 from euchre_ladder.seasons import Entry, How, Placing, Plan, Progress, Season, SeasonError
 from euchre_ladder.store.actions import log_action
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import from_microseconds, to_microseconds
+from euchre_ladder.store.ladders import ladder_ids
 from euchre_ladder.store.schema import (
     bots,
+    games,
     hosted_bots,
     owners,
     season_entries,
     season_standings,
     seasons,
+    seats,
     uploads,
     versions,
 )
+from euchre_ladder.store.uploads import has_source
 
 _UPLOADS = (
     select(
@@ -125,6 +129,12 @@ class Seasons:
             how = select(season_entries.c.how).where(*_of_owner(season, version.bot.owner_id))
             if connection.scalar(how) == "organiser":
                 raise SeasonError(f"An organiser has set your entry in {season.name}. Ask them.")
+            lacking = select(uploads).where(uploads.c.version_id == version.id, ~has_source())
+            if season.requires_source and connection.execute(lacking).first():
+                raise SeasonError(
+                    f"{season.name} requires source, and {version.bot.name} {version.label} came "
+                    "without it. Submit it again with its source."
+                )
             _enter(connection, season, version.bot.owner_id, version, "nominated")
 
     def override(self, name: str, owner_id: int, version: Version | None) -> None:
@@ -177,6 +187,26 @@ class Seasons:
     def save_progress(self, season: Season, progress: Progress) -> None:
         with self._database.writing() as connection:
             _update(connection, season, progress=json.dumps(asdict(progress)))
+
+    def games(self, season: Season) -> dict[int, int]:
+        """By version id, the games of the final so far that count."""
+        with self._database.reading() as connection:
+            ladder_id = ladder_ids(connection).get(season.final_ladder)
+            query = (
+                select(seats.c.version_id, func.count(seats.c.game.distinct()))
+                .join_from(games, seats)
+                .where(games.c.ladder_id == ladder_id, games.c.winner.is_not(None))
+                .group_by(seats.c.version_id)
+            )
+            return {row[0]: row[1] for row in connection.execute(query)}
+
+    def student_ids(self) -> dict[Owner, str | None]:
+        """Of every owner who is not banned. For the organiser alone."""
+        query = select(owners.c.id, owners.c.name, owners.c.student_id).where(
+            owners.c.banned.is_(None), owners.c.name != HOUSE
+        )
+        with self._database.reading() as connection:
+            return {Owner(id, name): student for id, name, student in connection.execute(query)}
 
     def finish(self, season: Season, placings: Sequence[Placing], now: datetime) -> None:
         of_season = season_standings.c.season_id == season.id
@@ -232,6 +262,8 @@ def _entries(connection: Connection, season: Season, *, banned_too: bool = False
             .where(uploads.c.submitted < to_microseconds(season.deadline))
             .order_by(hosted_bots.c.bot_id.is_not(None), uploads.c.submitted, uploads.c.version_id)
         )
+        if season.requires_source:
+            in_time = in_time.where(has_source(season.deadline))
         found = {row.owner_id: _entry(row, "latest") for row in connection.execute(in_time)}
     of_season = season_entries.c.season_id == season.id
     for owner_id in connection.scalars(select(season_entries.c.owner_id).where(of_season)):

@@ -38,6 +38,8 @@ from euchre_server.hosting.sandbox import Sandbox
 from euchre_server.hosting.spell import Stable
 from euchre_server.hosting.uploads import Uploads
 from euchre_server.jobs import Jobs
+from euchre_server.season.steward import Steward
+from euchre_server.season.venue import Grounds
 
 _DEFAULT_VERSION = "1"
 log = structlog.get_logger()
@@ -69,6 +71,10 @@ class Arena:
         )
         self.roster = Roster(self.stable, store, database, data, house, list(self.ladders.values()))
         self._eviction = Eviction(store.accounts, self.floor, self.heeding, self.roster.review)
+        grounds = Grounds(database, data.absolute(), settings.hosting, house)
+        self._steward = Steward(
+            store, grounds, self.stable.sandbox, self.heeding, self.roster.standing_aside
+        )
         # By bot, the games that the last run left unfinished, to tell it when it is back.
         self._voided: dict[int, list[str]] = defaultdict(list)
         for game in store.games.void_running():
@@ -112,6 +118,7 @@ class Arena:
             seating = start(*(ladder.seat_members() for ladder in ladders))
             seating += start(self._settle_house(), self.roster.run(), self.heeding.run())
             seating += start(prune_daily(self.store.pruning, self._ladder_settings))
+            seating += start(self._steward.run())
             await stop.wait()
             for task in seating:
                 task.cancel()

@@ -7,6 +7,7 @@ with the copies that play the same cards from the other side.
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -33,20 +34,23 @@ _LOOK_SECONDS = 0.1
 _ASK_SECONDS = 2.0
 
 
-class Heat(BaseModel):
-    """All that a worker needs, wherever it runs."""
+class Terms(BaseModel):
+    """All that a worker needs to stage a heat, wherever it runs."""
 
     database: str
     data: Path
     ladder: str
     settings: LadderSettings
     hosting: HostingSettings
-    # For each side, a hosted version or a house bot.
-    sides: list[Version]
     house: dict[str, Version]
-    deals: int
     # No deal starts later than this after the first.
     seconds: float
+
+
+class Heat(Terms):
+    # For each side, a hosted version or a house bot.
+    sides: list[Version]
+    deals: int
 
 
 def play_heat(heat: str) -> dict[str, Any]:
@@ -57,54 +61,83 @@ def play_heat(heat: str) -> dict[str, Any]:
         return asyncio.run(_Playing(terms, store).play()).model_dump(mode="json")
 
 
+class Stage:
+    """A worker's own floor, with the sandboxes that play on it."""
+
+    def __init__(self, terms: Terms, stable: Stable, scribe: Scribe) -> None:
+        self.room = Room(terms.ladder, terms.settings, Floor(), scribe, self._notice)
+        self.seats: list[HostedSeat] = []
+        self.stopping = False
+        self._stable = stable
+        self._scribe = scribe
+        self._changed = asyncio.Event()
+
+    def seat(self, version: Version) -> HostedSeat:
+        """One more sandbox, which `play` starts."""
+        self.seats.append(HostedSeat(version, self.room, self._notice))
+        return self.seats[-1]
+
+    async def play(self, deal_out: Callable[[], Awaitable[None]]) -> Outcome:
+        """Returns once the last of the deals is stored, and the sandboxes have ended."""
+        self._loop = asyncio.get_running_loop()
+        with on_stop_signals(self._stop):
+            async with asyncio.TaskGroup() as tasks:
+                storing = tasks.create_task(self._scribe.run())
+                running = [tasks.create_task(self._stable.run(seat)) for seat in self.seats]
+                await deal_out()
+                for seat in self.seats:
+                    seat.dismiss()
+                await asyncio.wait(running)
+                await self.room.floor.searchers.close()
+                storing.cancel()
+        return outcome_of(self.seats, self.room.rules.players // self.room.rules.sides)
+
+    async def change(self) -> None:
+        """Wait until a seat comes, goes or is freed, or else for a moment."""
+        self._changed.clear()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)
+
+    def _notice(self, _: object) -> None:
+        self._changed.set()
+
+    def _stop(self, _: int) -> None:
+        self.stopping = True
+        # At once: a service manager signals the sandboxes too, and their end would be a forfeit.
+        self._loop.call_soon_threadsafe(self.room.floor.void_all, STOPPED)
+
+
 class _Playing:
     def __init__(self, heat: Heat, store: Store) -> None:
         self._heat = heat
         self._store = store
-        self._changed = asyncio.Event()
-        self._scribe = Scribe(store, heat.house)
-        self._room = Room(heat.ladder, heat.settings, Floor(), self._scribe, self._notice)
+        stable = Stable(Sandbox(heat.hosting, heat.data), Uploads(store, heat.data), heat.hosting)
+        self._stage = Stage(heat, stable, Scribe(store, heat.house))
         self._seatings = [
             [self._sitter(heat.sides[side]) for side in sides]
-            for sides in rotations(self._room.rules)
+            for sides in rotations(self._stage.room.rules)
         ]
-        self._seats = [
-            s for seating in self._seatings for s in seating if isinstance(s, HostedSeat)
-        ]
-        self._stopping = False
 
     async def play(self) -> Outcome:
-        self._loop = asyncio.get_running_loop()
-        heat, store = self._heat, self._store
-        stable = Stable(Sandbox(heat.hosting, heat.data), Uploads(store, heat.data), heat.hosting)
-        with on_stop_signals(self._stop):
-            async with asyncio.TaskGroup() as tasks:
-                storing = tasks.create_task(self._scribe.run())
-                running = [tasks.create_task(stable.run(seat)) for seat in self._seats]
-                watching = tasks.create_task(self._watch_versions())
-                await self._deal_out()
-                watching.cancel()
-                for seat in self._seats:
-                    seat.dismiss()
-                await asyncio.wait(running)
-                await self._room.floor.searchers.close()
-                storing.cancel()
-        return outcome_of(self._seats, self._room.rules.players // self._room.rules.sides)
+        watching = asyncio.create_task(self._watch_versions())
+        try:
+            return await self._stage.play(self._deal_out)
+        finally:
+            watching.cancel()
 
     async def _deal_out(self) -> None:
-        searchers = self._room.floor.searchers
+        stage = self._stage
+        searchers = stage.room.floor.searchers
         searching = {s for s in self._seatings[0] if isinstance(s, HouseBot) and s.warm_up}
         dealt, until = 0, time.monotonic() + longest_start(self._heat.hosting.startup)
-        while dealt < self._heat.deals and time.monotonic() < until and not self._stopping:
-            if searchers.failing or any(seat.dismissed for seat in self._seats):
+        while dealt < self._heat.deals and time.monotonic() < until and not stage.stopping:
+            if searchers.failing or any(seat.dismissed for seat in stage.seats):
                 return
             free = all(map(searchers.free, searching))
-            if self._room.strained or not free or not all(seat.has_room for seat in self._seats):
-                self._changed.clear()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)
+            if stage.room.strained or not free or not all(seat.has_room for seat in stage.seats):
+                await stage.change()
                 continue
-            self._room.deal(self._seatings, by_cut=False)
+            stage.room.deal(self._seatings, by_cut=False)
             dealt += 1
             if dealt == 1:
                 until = time.monotonic() + self._heat.seconds
@@ -116,17 +149,9 @@ class _Playing:
             await asyncio.sleep(_ASK_SECONDS)
             with suppress(StoreError):
                 playing = await asyncio.to_thread(self._store.uploads.playing)
-                for seat in self._seats:
+                for seat in self._stage.seats:
                     if seat.version not in playing:
                         seat.dismiss()
 
     def _sitter(self, version: Version) -> Sitter:
-        return HOUSE_BOTS.get(version.bot.name) or HostedSeat(version, self._room, self._notice)
-
-    def _notice(self, _: object) -> None:
-        self._changed.set()
-
-    def _stop(self, _: int) -> None:
-        self._stopping = True
-        # At once: a service manager signals the sandboxes too, and their end would be a forfeit.
-        self._loop.call_soon_threadsafe(self._room.floor.void_all, STOPPED)
+        return HOUSE_BOTS.get(version.bot.name) or self._stage.seat(version)

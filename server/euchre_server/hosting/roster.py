@@ -3,8 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from random import SystemRandom
 
@@ -56,6 +56,7 @@ class Roster:
         self._rotas = {ladder: Rota(ladder.form, SystemRandom()) for ladder in ladders}
         self._changed = asyncio.Event()
         self._in_use = 0
+        self._aside = False
         # When each began.
         self._spells: dict[asyncio.Task[None], float] = {}
         # The versions whose latest spell straggled.
@@ -80,6 +81,17 @@ class Roster:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), None if delay == math.inf else delay)
 
+    @asynccontextmanager
+    async def standing_aside(self) -> AsyncIterator[None]:
+        """Leave the sandboxes to a final. Heats are stopped, and other games played out."""
+        self._aside = True
+        try:
+            await self.close()
+            yield
+        finally:
+            self._aside = False
+            self.review()
+
     async def close(self) -> None:
         """End every sandbox. The arena's own tables must have been voided."""
         for seat in self._seats:
@@ -99,6 +111,8 @@ class Roster:
         if problem := await asyncio.to_thread(self._stable.sandbox.problem):
             log.error("hosted bots cannot play", reason=problem)
             self.playing = []
+            return math.inf
+        if self._aside:
             return math.inf
         now = time.monotonic()
         while self._start_next(now):

@@ -39,6 +39,8 @@ class HostedSeat(Member):
         # Whether it stopped or kept forfeiting, and for its owner, the last thing that went wrong.
         self.failed = False
         self.trouble = ""
+        # The same for anyone: it follows the bot's name, and quotes nothing that it printed.
+        self.mishap = ""
         self._room = room
         self._changed = changed
         self._token = secrets.token_hex(24)
@@ -135,6 +137,7 @@ class HostedSeat(Member):
     async def excuse(self) -> None:
         """Void its games, as the arena cannot run it."""
         self.failed = True
+        self.mishap = "could not be run, by a fault of the arena's"
         self.trouble = "The arena could not run it. The fault is the arena's, and cost it no game."
         self.dismiss()
         while self.seats:
@@ -142,6 +145,7 @@ class HostedSeat(Member):
             await asyncio.sleep(_WATCH_SECONDS)
 
     def _note(self, what: str) -> None:
+        self.mishap = what
         printed = self._printout.since(0.0)
         last = f" Its last output:\n{printed}" if printed else ""
         self.trouble = f"On the ladder {self.ladder}, it {what}.{last}"

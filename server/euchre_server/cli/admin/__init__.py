@@ -3,6 +3,7 @@
 import typer
 
 from euchre_server.cli.admin import backup, doctor, invite, log, owners, prune, void
+from euchre_server.cli.admin.season import season
 
 admin = typer.Typer(help="Look after an arena, on its own machine.", rich_markup_mode=None)
 admin.command()(doctor.doctor)
@@ -14,6 +15,7 @@ admin.command()(owners.revoke)
 admin.command()(owners.ban)
 admin.command()(owners.unban)
 admin.command()(log.log)
+admin.add_typer(season, name="season")
 admin.command()(void.void)
 admin.command()(backup.backup)
 admin.command()(backup.restore)

@@ -1,0 +1,159 @@
+"""`euchre admin season`: open a season, look after its entries, and export it."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.admin import season_final
+from euchre_server.cli.admin.opening import DATA, Config, Data
+from euchre_server.cli.admin.season_report import Name, Pace, described, opened_seasons, report
+from euchre_server.cli.options import Json
+from euchre_server.cli.output import say, say_json, say_table, warn
+from euchre_server.errors import UserError
+
+# A game lasts about half a minute, and a move may take 50 ms.
+_USUAL_PACE = 0.1
+_WHEN = "As in '2027-03-01 17:00 Europe/Paris', or now. A bare date means its end."
+
+season = typer.Typer(help="Hold a competition with a deadline and a final.", rich_markup_mode=None)
+
+
+@season.command("open")
+def open_season(
+    name: Name,
+    deadline: Annotated[str, typer.Option(metavar="WHEN", help=_WHEN)],
+    ladder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose rules to copy. Default: the first pairs ladder."),
+    ] = None,
+    pace: Pace = None,
+    require_source: Annotated[
+        bool, typer.Option("--require-source", help="An entry must come with its source.")
+    ] = False,
+    data: Data = DATA,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """Announce a season."""
+    from euchre_server.arena.settings import read_settings
+    from euchre_server.season.deadlines import read_deadline
+
+    when = read_deadline(deadline, datetime.now(UTC))
+    ladders = read_settings(data, config).ladders
+    ladder = ladder or min(ladders, key=lambda each: ladders[each].format != "pairs")
+    if ladder not in ladders:
+        raise UserError(f"There is no ladder {ladder!r}. This arena has: {', '.join(ladders)}.")
+    settings = ladders[ladder].model_dump(mode="json", by_alias=True) | {"format": "pairs"}
+    settings["pace"] = season_final.read_pace(pace, ladders[ladder].pace or _USUAL_PACE)
+    with opened_seasons(data) as store:
+        opened = store.seasons.open(name, when, ladder, settings, requires_source=require_source)
+        report(store, opened, as_json=as_json, entries=False)
+
+
+@season.command("list")
+def list_seasons(data: Data = DATA, as_json: Json = False) -> None:
+    """List the seasons, the latest first."""
+    from euchre_server.season.deadlines import deadline_words
+
+    with opened_seasons(data) as store:
+        seasons = [(each, len(store.seasons.entries(each.name))) for each in store.seasons.all()]
+    if as_json:
+        say_json({"seasons": [described(each) | {"entries": count} for each, count in seasons]})
+    elif not seasons:
+        say("There is no season. `euchre admin season open` announces one.")
+    else:
+        now = datetime.now(UTC)
+        rows = ((s.name, s.state_at(now), deadline_words(s.deadline), n) for s, n in seasons)
+        say_table(("Season", "State", "Deadline", "Entries"), rows, right={"Entries"})
+
+
+@season.command()
+def status(name: Name, data: Data = DATA, as_json: Json = False) -> None:
+    """Show a season's entries, how far its final is, and its standings."""
+    with opened_seasons(data) as store:
+        report(store, store.seasons.named(name), as_json=as_json)
+
+
+@season.command("deadline")
+def move_deadline(
+    name: Name,
+    when: Annotated[str, typer.Argument(metavar="WHEN", help=_WHEN)],
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """Move a deadline. A season that had closed opens again."""
+    from euchre_server.season.deadlines import read_deadline
+
+    with opened_seasons(data) as store:
+        moved = store.seasons.move_deadline(name, read_deadline(when, datetime.now(UTC)))
+        store.seasons.close_due(datetime.now(UTC))
+        report(store, moved, as_json=as_json, entries=False)
+
+
+@season.command()
+def entry(
+    name: Name,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A bot of the owner in question.")],
+    version: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Which upload. Default: its latest.")
+    ] = None,
+    leave_out: Annotated[
+        bool, typer.Option("--leave-out", help="Give its owner no entry.")
+    ] = False,
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """Make a bot its owner's entry, even with an upload that came late."""
+    if leave_out and version:
+        raise UserError("Give --version or --leave-out, not both.")
+    with opened_seasons(data) as store:
+        if (found := store.accounts.bot_named(bot)) is None:
+            raise UserError(f"There is no bot {bot!r}.")
+        uploads = [upload.version for upload in store.uploads.of_bot(found)]
+        chosen = next((each for each in uploads if version in (None, each.label)), None)
+        if not chosen and not leave_out:
+            labels = ", ".join(each.label for each in uploads) or "none"
+            raise UserError(f"{found.name} has no such upload. Its uploads: {labels}.")
+        chosen = None if leave_out else chosen
+        store.seasons.override(name, found.owner_id, chosen)
+    if as_json:
+        entered = {"bot": chosen and found.name, "version": chosen and chosen.label}
+        say_json({"owner": found.owner_name, **entered})
+    elif chosen:
+        say(f"The entry of {found.owner_name} is {found.name} {chosen.label}.")
+    else:
+        say(f"{found.owner_name} has no entry.")
+
+
+season.command()(season_final.final)
+
+
+@season.command("export")
+def export_season(
+    name: Name,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """Write the standings by student id as CSV, and each entry's files."""
+    from euchre_server.season.export import SHEET, export
+
+    with opened_seasons(data) as store:
+        found = store.seasons.named(name)
+        lines = export(store, found, out)
+    if not found.finished:
+        warn(f"The final of {found.name} has not been played out, so there are no ranks yet.")
+    for line in lines:
+        if line.folder and not (out / line.folder / "bot").is_dir():
+            warn(f"{line.owner}: {line.trouble}")
+    if as_json:
+        say_json({"sheet": str(out / SHEET), "standings": list(map(asdict, lines))})
+    else:
+        entered = sum(bool(line.folder) for line in lines)
+        say(
+            f"Wrote {out / SHEET}: {entered} with an entry, {len(lines) - entered} without.",
+            f"The entries' files are in {out / 'entries'}.",
+        )

@@ -1,0 +1,125 @@
+"""What the organiser's commands for seasons share: opening the store, and telling of a season."""
+
+import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from euchre_server.cli.admin.opening import opened
+from euchre_server.cli.output import say, say_json, say_table
+from euchre_server.errors import UserError
+
+if TYPE_CHECKING:
+    from euchre_ladder.seasons import Plan, Season
+    from euchre_ladder.store import Store
+    from euchre_server.season.export import Line
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The season.")]
+Pace = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="What every move of the final takes, half of it to think in. 0 turns the pace off.",
+    ),
+]
+
+
+@contextmanager
+def opened_seasons(data: Path) -> "Iterator[Store]":
+    from euchre_ladder.names import BadName
+    from euchre_ladder.seasons import SeasonError
+
+    try:
+        with opened(data) as store:
+            yield store
+    except (SeasonError, BadName) as error:
+        raise UserError(str(error)) from None
+
+
+def described(season: "Season") -> dict[str, object]:
+    return {
+        "name": season.name,
+        "state": season.state_at(datetime.now(UTC)),
+        "deadline": season.deadline.isoformat(),
+        "ladder": season.ladder,
+        "requires_source": season.requires_source,
+        "pace": _pace(season),
+        "plan": season.plan and planned(season.plan),
+        "seconds_spent": season.progress and round(season.progress.seconds, 1),
+    }
+
+
+def planned(plan: "Plan") -> dict[str, object]:
+    return {key: value for key, value in asdict(plan).items() if key != "speed"}
+
+
+def clock_words(season: "Season", pace: float) -> str:
+    from euchre_server.season.venue import final_settings
+
+    clock = final_settings(season, pace).clock
+    if pace:
+        return f"a pace of {pace:g} s: a bot has {clock.allowance:g} s for a move, and no bank"
+    return f"no pace: a bot has {clock.allowance:g} s for a move, and a bank of {clock.bank:g} s"
+
+
+def report(store: "Store", season: "Season", *, as_json: bool, entries: bool = True) -> None:
+    from euchre_server.season.deadlines import deadline_words
+    from euchre_server.season.export import lines
+    from euchre_server.tournament.pace import duration_words
+
+    found = lines(store, season) if entries else []
+    margins = [x.high - x.elo for x in found if x.high is not None and x.elo is not None]
+    margin = round(statistics.median(margins), 1) if margins else None
+    if as_json:
+        rest = {"margin": margin, "standings": list(map(asdict, found))} if entries else {}
+        say_json(described(season) | rest)
+        return
+    if found:
+        _say_lines(found, ranked=bool(season.finished))
+        say()
+    say(
+        f"{season.name} is {season.state_at(datetime.now(UTC))}. "
+        f"Deadline: {deadline_words(season.deadline)}.",
+        f"Its final has the rules of {season.ladder}, and {clock_words(season, _pace(season))}.",
+    )
+    if season.requires_source:
+        say("An entry must come with its source.")
+    if (plan := season.plan) and (progress := season.progress):
+        spent = f"{duration_words(progress.seconds)} of {duration_words(plan.seconds)}"
+        if margin is None:
+            say(f"Round {min(progress.round, plan.rounds)} of {plan.rounds}, after {spent}.")
+        else:
+            games = statistics.median_low(line.games for line in found if line.games)
+            say(
+                f"It took {spent}. The typical entry played {games:,} games and is rated to "
+                f"±{margin:.0f} Elo, where the forecast was {plan.games:,} and ±{plan.margin:.0f}."
+            )
+
+
+def _pace(season: "Season") -> float:
+    return season.plan.pace if season.plan else float(season.settings.get("pace", 0))
+
+
+def _say_lines(found: "list[Line]", *, ranked: bool) -> None:
+    def columns(line: "Line") -> dict[str, object]:
+        who = {"Student": line.student_id, "Owner": line.owner, "Bot": line.bot}
+        if not ranked:
+            return {**who, "Version": line.version, "Chosen by": line.chosen_by}
+        return {
+            "Rank": line.rank,
+            "Could be": line.rank and f"{line.best_rank}–{line.worst_rank}",
+            **who,
+            "Elo": line.rank and f"{line.elo:.0f}",
+            "95%": line.rank and f"{line.low:.0f} to {line.high:.0f}",
+            "Games": line.games,
+        }
+
+    rows = [{**columns(line), "Trouble": line.trouble} for line in found]
+    shown = [name for name in rows[0] if any(row[name] for row in rows)]
+    cells = ([row[name] or "" for name in shown] for row in rows)
+    say_table(shown, cells, right={"Rank", "Elo", "Games"})

@@ -1,0 +1,57 @@
+"""Turns a final's games into its standings."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from euchre_ladder.finals import rank_range
+from euchre_ladder.ratings import fit
+from euchre_ladder.results import Result
+from euchre_ladder.seasons import Placing, Season
+from euchre_ladder.store import Store
+
+# No version has this id, so the mean of the entries reads 1000.
+_NO_ANCHOR = -1
+# Of the typical entry's games.
+_FEW = 0.5
+
+
+def conclude(database: str, season: str) -> None:
+    """The job: rate a final, and write down its standings for good."""
+    with Store(database) as store:
+        found = store.seasons.named(season)
+        store.seasons.finish(found, rate(store, found), datetime.now(UTC))
+
+
+def rate(store: Store, season: Season) -> list[Placing]:
+    """By Elo, and not as on a ladder by the interval's lower end: all had the same chance."""
+    forfeits: Counter[int] = Counter()
+    ladder, through = season.final_ladder, store.games.newest(season.final_ladder)
+
+    def results() -> Iterator[Result]:
+        for result in store.games.results(ladder, through):
+            forfeits.update({seat.version_id for seat in result.seats if seat.forfeited})
+            yield result
+
+    fitted = fit(results(), _NO_ANCHOR)
+    store.standings.save(ladder, fitted, through)
+    entries = {entry.version.id: entry.version for entry in store.seasons.entries(season.name)}
+    field = [rating for rating in fitted if rating.version_id in entries]
+    rated = {rating.version_id: rating for rating in field}
+    usual = sorted(rating.games for rating in field)[len(field) // 2] if field else 0
+    troubles = season.progress.troubles if season.progress else {}
+    placings = []
+    for id, version in entries.items():
+        trouble = troubles.get(str(id), "")
+        if (rating := rated.get(id)) is None:
+            trouble = trouble or "finished no game in the time"
+            placings.append(Placing(version, None, None, None, None, None, None, 0, 0, 0, trouble))
+            continue
+        if rating.games < _FEW * usual:
+            trouble = trouble or f"had time for {rating.games} games, where most played {usual}"
+        rank = 1 + sum(other.elo > rating.elo for other in field)
+        figures = rating.elo, rating.low, rating.high, rating.games, rating.wins
+        placings.append(
+            Placing(version, rank, *rank_range(rating, field), *figures, forfeits[id], trouble)
+        )
+    return placings

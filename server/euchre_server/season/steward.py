@@ -1,0 +1,127 @@
+"""The arena's part in seasons: it closes each at its deadline, and plays its trials and final."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from datetime import UTC, datetime
+
+import structlog
+
+from euchre_ladder.accounts import Version
+from euchre_ladder.seasons import SPEED, TRIAL, Season, SeasonError
+from euchre_ladder.store import Store, StoreError
+from euchre_ladder.store.actions import Action
+from euchre_server.arena.heeding import Heeding
+from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.jobs import JobFailed, Jobs
+from euchre_server.season.final import Final
+from euchre_server.season.heat import unpacking_place
+from euchre_server.season.venue import Grounds, Venue
+
+_RETRY_SECONDS = 5.0
+# A sleeping machine's timers stand still, while a deadline does not.
+_LONGEST_SLEEP = 60.0
+
+log = structlog.get_logger()
+
+
+class Steward:
+    """Within `aside`, the ladders run no sandbox."""
+
+    def __init__(
+        self,
+        store: Store,
+        grounds: Grounds,
+        sandbox: Sandbox,
+        heeding: Heeding,
+        aside: Callable[[], AbstractAsyncContextManager[None]],
+    ) -> None:
+        """Blocks, to close the seasons that fell due while no arena ran, before any upload."""
+        store.seasons.close_due(datetime.now(UTC))
+        self._store, self._grounds, self._sandbox, self._aside = store, grounds, sandbox, aside
+        self._deadlines, self._work = asyncio.Event(), asyncio.Event()
+        self._trials: list[Action] = []
+        for name in ("season open", "season deadline", "season final", TRIAL):
+            heeding.on(name, self._heed)
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._keep_deadlines())
+            tasks.create_task(self._hold_finals())
+
+    async def _heed(self, action: Action) -> None:
+        if action.name == TRIAL:
+            self._trials.append(action)
+        self._deadlines.set()
+        self._work.set()
+
+    async def _keep_deadlines(self) -> None:
+        while True:
+            self._deadlines.clear()
+            try:
+                seasons, now = await asyncio.to_thread(self._store.seasons.all), datetime.now(UTC)
+                waits = [(s.deadline - now).total_seconds() for s in seasons if s.state == "open"]
+                if any(wait <= 0 for wait in waits):
+                    await asyncio.to_thread(self._store.seasons.close_due, now)
+                    continue
+                delay = min(*waits, _LONGEST_SLEEP) if waits else None
+            except StoreError:
+                delay = _RETRY_SECONDS
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._deadlines.wait(), delay)
+
+    async def _hold_finals(self) -> None:
+        while True:
+            self._work.clear()
+            try:
+                seasons = await asyncio.to_thread(self._store.seasons.all)
+                if running := [season for season in seasons if season.state == "running"]:
+                    await self._play(running[-1])
+                elif self._trials:
+                    await self._try(self._trials.pop(0))
+                else:
+                    await self._work.wait()
+            except Exception:
+                # A final that cannot go on waits, and spends nothing. The arena must not fall.
+                log.exception("a final is held up")
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _try(self, request: Action) -> None:
+        answer: dict[str, object]
+        try:
+            season = await asyncio.to_thread(self._store.seasons.named, request.details["season"])
+            async with self._venue(season, request.details["pace"]) as (venue, entries):
+                answer = {"speed": await venue.measure(entries), "shape": venue.shape}
+        except (SeasonError, JobFailed) as error:
+            answer = {"error": str(error).strip().splitlines()[-1]}
+        await asyncio.to_thread(self._store.actions.log, SPEED, **request.details, **answer)
+
+    async def _play(self, season: Season) -> None:
+        assert season.plan
+        log.info("final playing", season=season.name)
+        jobs = Jobs()
+        async with self._venue(season, season.plan.pace) as (venue, entries):
+            await Final(season, entries, self._store, venue).play()
+            await venue.close()
+            try:
+                job = f"{__package__}.placings:conclude"
+                await jobs.run(job, database=self._grounds.database, season=season.name)
+            finally:
+                await jobs.close()
+        await asyncio.to_thread(shutil.rmtree, unpacking_place(self._grounds.data), True)
+        log.info("final finished", season=season.name)
+
+    @asynccontextmanager
+    async def _venue(
+        self, season: Season, pace: float
+    ) -> AsyncIterator[tuple[Venue, list[Version]]]:
+        if problem := await asyncio.to_thread(self._sandbox.problem):
+            raise SeasonError(problem)
+        entries = await asyncio.to_thread(self._store.seasons.entries, season.name)
+        venue = Venue(self._grounds, season, pace, len(entries))
+        async with self._aside():
+            try:
+                yield venue, [entry.version for entry in entries]
+            finally:
+                await venue.close()
