@@ -32,6 +32,7 @@ _ID_HEADINGS = (
     r"(user|net|login|sislogin|u)id|username|login",
     r"(student)?e?mail(address)?",
 )
+_WORD = re.compile(r"\w").search
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -144,7 +145,7 @@ def _students(
             problems.append(f"row {number} has no {headings[column]}")
         elif re.fullmatch(r"\d[.,]\d+E\+\d+", student_id, re.IGNORECASE):
             problems.append(f"row {number} has the rounded id {student_id} (format ids as text)")
-        elif len(student_id) > _LONGEST_ID or not student_id.isprintable():
+        elif len(student_id) > _LONGEST_ID or not (student_id.isprintable() and _WORD(student_id)):
             problems.append(f"row {number} has {student_id[:40]!r}, which cannot be an id")
         else:
             rows_of[student_key(student_id)].append((number, student_id))

@@ -20,5 +20,15 @@ def test_text_stays_text_in_headings_and_cells(text):
     assert cells(csv_bytes([text], [[text]])) == [[f"'{text}"]] * 2
 
 
+@pytest.mark.parametrize("text", ["4567890", "4567890@example.edu"])
+def test_ids_and_addresses_that_a_spreadsheet_leaves_alone_are_not_marked(text):
+    assert cells(csv_bytes([text], [])) == [[text]]
+
+
+@pytest.mark.parametrize("text", ["123456789012", "-1@example.edu", "=a@example.edu"])
+def test_their_lookalikes_are(text):
+    assert cells(csv_bytes([text], [])) == [[f"'{text}"]]
+
+
 def test_no_formula_appears_where_semicolons_separate_cells():
     assert cells(csv_bytes(["a;=1+1"], []), delimiter=";") == [["a", "'=1+1"]]

@@ -29,6 +29,8 @@ class Keys:
     owner_key: str = ""
     # Sent with an invitation, and saved first in case the reply is lost.
     pending_key: str = ""
+    # The spent invitation that gave the key, which a command may well repeat.
+    invitation: str = ""
     # Each bot's token, by its name.
     bots: dict[str, str] = field(default_factory=dict)
     # Earlier keys for this address, each with its owner and its bots.
@@ -49,7 +51,7 @@ class Keys:
     def _retire(self) -> None:
         """Set the owner aside. The keys are kept, as the arena's old data may come back."""
         self.retired.append({"owner": self.owner, "owner_key": self.owner_key, "bots": self.bots})
-        self.owner, self.owner_key, self.bots = "", "", {}
+        self.invitation, self.bots = "", {}
 
 
 class Keyring:

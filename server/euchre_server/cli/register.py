@@ -100,6 +100,7 @@ def register_bot(
             except (NameTaken, NotYours) as error:
                 raise UserError(f"{refusal} Without it: {error}") from None
         keys.take_up(made.owner, made.owner_key or keys.owner_key)
+        keys.invitation = invitation or keys.invitation
         again = made.name in keys.bots
         keys.bots[made.name] = made.token
 

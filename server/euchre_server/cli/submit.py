@@ -158,7 +158,7 @@ def _registered(arena: "ArenaClient", name: str, invitation: str) -> tuple[str, 
 
     keyring = Keyring()
     keys = keyring.keys(arena.server)
-    if keys.owner_key and not invitation:
+    if keys.owner_key and invitation in ("", keys.invitation):
         try:
             arena.versions(name, keys.owner_key)
             return keys.bot_named(name) or name, keys.owner_key
