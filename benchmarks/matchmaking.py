@@ -142,7 +142,7 @@ def simulate(
 
 
 def games_to_reach(error: float, curve: NDArray[np.float64], marks: Sequence[int]) -> float:
-    """Where a curve, smoothed as a parabola on log scales, falls to an error. At most twice its end."""
+    """Where a curve, smoothed as a parabola on log scales, falls to an error."""
     smooth = np.polynomial.Polynomial.fit(np.log(marks), np.log(curve), 2)
     games = np.geomspace(marks[0], 2 * marks[-1], 2000)
     reached = smooth(np.log(games)) <= np.log(error)

@@ -74,7 +74,7 @@ class Form:
     def company(
         self, version: int, candidates: Sequence[tuple[int, bool]], count: int, random: Random
     ) -> list[int]:
-        """The places of the best in `candidates`, which are versions and whether each is resting."""
+        """The places of the best in `candidates`: versions, and whether each is resting."""
         elo, met = self._elo(version), self._met[version]
 
         def misfit(place: int) -> float:

@@ -11,8 +11,9 @@ from euchre_ladder.ration import TRICKLE_GAMES, TRICKLE_SECONDS
 
 # A settled version rests this long between spells.
 REST_SECONDS = TRICKLE_GAMES * TRICKLE_SECONDS
-# A spell adds a quarter to a version's games: start-up is paid rarely, and no rival counts for much.
+# A spell adds a quarter to a version's games: start-up is paid rarely, and no rival counts much.
 _FEWEST_GAMES, _MOST_GAMES, _GROWTH = 20, 250, 0.25
+_CROWD = 8
 _FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 3600.0
 # A slow version stays uncertain for long, so doubt buys only this much time in the sandboxes.
 _FAVOUR_SECONDS = 120.0
@@ -84,13 +85,19 @@ class Rota:
         count: int,
         now: float,
     ) -> list[Version]:
-        """The other sides of a heat. A version's first are the anchor, `house[0]`."""
-        if not self._games(version):
+        """The other sides of a heat. A version's first are the anchor, `house[0]`.
+
+        But a crowd of newcomers mostly meet each other, which gets twice as many a game.
+        """
+        rated = bool(self._games(version))
+        alike = [other for other in playing if bool(self._games(other)) == rated]
+        owners = len({other.bot.owner_id for other in alike})
+        if not rated and owners < _CROWD:
             return [house[0]] * count
-        # One that has yet to play has its own first heat to come.
-        rated = [other for other in playing if self._games(other)]
-        with_house = self._random.random() < anchor_share(len({v.bot.owner_id for v in rated}))
-        rivals = self.company(version, rated, count - with_house, now)
+        # A heat gives it half of the seats, where a table gives it a quarter.
+        with_house = self._random.random() < anchor_share(owners) / 2
+        rivals = self.company(version, alike, count - with_house, now)
+        house = house if rated else house[:1]
         return rivals + self._random.choices(house, k=count - len(rivals))
 
     def begin(self, versions: Sequence[Version]) -> None:

@@ -154,12 +154,12 @@ class Roster:
         if not debut and self._in_use:
             free -= _FOR_DEBUTS
         if ladder.mirrored:
-            # Any heat may need this many, and asking for fewer would favour house opponents.
-            if free < rules.players * (1 if debut else rules.sides):
-                return False
             house = [self._house[bot.name] for bot in ladder.fillers([first.id])]
             sides = [first, *rota.opponents(first, playing, house, rules.sides - 1, now)]
             versions = [side for side in sides if side not in house]
+            # Any heat may need all sides' worth. Asking for less would favour house opponents.
+            if free < rules.players * (len(versions) if debut else rules.sides):
+                return False
             self._watch(self._heat(ladder, sides, games), rota, versions, rules.players)
         else:
             # Together, so that they can meet.

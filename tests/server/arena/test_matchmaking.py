@@ -1,0 +1,107 @@
+"""What a running ladder adds to the seating: owners' shares, slow bots and the trickle."""
+
+from types import SimpleNamespace
+from unittest.mock import MagicMock, Mock
+
+import pytest
+
+from euchre_arena.v1 import arbiter_pb2
+from euchre_ladder.accounts import Bot, Version
+from euchre_ladder.results import Rating
+from euchre_server.arena.ladder import OWNER_TABLES, Ladder
+from euchre_server.arena.member import Member
+from euchre_server.arena.settings import LadderSettings
+from tests.harness import ArenaProcess
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=1000.0)
+    for module in ("ladder", "member"):
+        stopped = SimpleNamespace(monotonic=lambda: clock.now)
+        monkeypatch.setattr(f"euchre_server.arena.{module}.time", stopped)
+    return clock
+
+
+def ladder_of(**settings):
+    rater = SimpleNamespace(seasoned=set(), strong=set())
+    ladder = Ladder("open", LadderSettings(**settings), Mock(), MagicMock(), Mock(), rater, Mock())
+
+    def deal(seatings, by_cut):
+        for member in ladder.members.intersection(seatings[0]):
+            member.seats[len(member.seats)] = None
+
+    ladder.room = Mock(strained=False, deal=deal)
+    return ladder
+
+
+def join(ladder, id, owner):
+    member = Member(Version(id, Bot(id, f"bot{id}", owner, f"owner{owner}"), "1"))
+    member.enter(member.version, "open")
+    member.connect(Mock(**{"closed.is_set.return_value": False}), 1, "")
+    ladder.review(member)
+    return member
+
+
+def seat(ladder):
+    while (delay := ladder._seat_waiting()) == 0:
+        pass
+    return delay
+
+
+def test_an_owners_many_bots_share_a_few_tables_and_delay_no_newcomer(clock):
+    ladder = ladder_of()
+    flood = [join(ladder, id, 1) for id in range(100)]
+    seat(ladder)
+    assert sum(len(member.seats) for member in flood) == OWNER_TABLES
+    clock.now += 1
+    newcomer = join(ladder, 100, 2)
+    seat(ladder)
+    assert newcomer.seats
+
+
+def test_nobody_waits_for_a_slow_bot_and_its_company_is_spared_the_next_game(clock):
+    ladder = ladder_of()
+    slow, quick = join(ladder, 1, 1), join(ladder, 2, 2)
+    seat(ladder)
+    clock.now += 30
+    seats = [Mock(tag=0, slowest=slowest, forfeited=False) for slowest in (0.9, 0.001)]
+    for number, member in enumerate((slow, quick)):
+        member.stand_up(Mock(seats=seats, clock=ladder.clock), number, b"")
+    assert (slow.slow, quick.slow, quick.spared_until) == (True, False, clock.now + 30)
+    seat(ladder)
+    clock.now += 1
+    seat(ladder)
+    quick.seats.clear()
+    seat(ladder)
+    assert quick.seats and slow.seats
+
+
+@pytest.mark.parametrize(("settled_games", "games"), [(4000, 20), (5000, 50), (0, 50)])
+def test_the_setting_moves_the_trickle_or_switches_it_off(clock, settled_games, games):
+    ladder = ladder_of(settled_games=settled_games)
+    ladder.rater.on_fit([Rating(1, 1000, 980, 1020, 4000, 2000)])
+    member, played = join(ladder, 1, 1), 0
+    for _ in range(50):
+        delay = seat(ladder)
+        played += len(member.seats)
+        member.seats.clear()
+    assert played == games
+    assert (delay, member.outbox.notice.call_count) == ((360, 1) if games == 20 else (None, 0))
+
+
+def test_a_settled_bot_is_told_why_and_plays_when_it_connects_or_a_newcomer_does(tmp_path):
+    settings = "[ladders.open]\nset.target = 1\nhouse_games = 0\nsettled_games = 30\n"
+    with ArenaProcess(tmp_path, settings=settings) as arena:
+        token = arena.register("old").token
+        old = arena.dial(token)
+        old.play()
+        assert old.next("notice").kind == arbiter_pb2.NOTICE_KIND_SETTLED
+        again = arena.dial(token)
+        again.play()
+        again.next("game_started")
+        new = arena.dial(arena.register("new").token)
+        new.play()
+        while "old" not in [player.name for player in new.next("game_ended").players]:
+            pass
+        assert [each.kind for each in again.heard("notice")] == [arbiter_pb2.NOTICE_KIND_SETTLED]
