@@ -34,11 +34,6 @@ def nominate(store: Store, name: str, bot: Bot, label: str, now: datetime) -> Ve
     if upload is None:
         raise no_such_version(bot, label)
     try:
-        if season.requires_source and not upload.has_source and season.state_at(now) == "open":
-            raise SeasonError(
-                f"{season.name} requires source, and {bot.name} {label} came without. "
-                "Submit it again from the folder that it is built in, which sends the source too."
-            )
         store.seasons.nominate(season.name, upload.version, now)
     except SeasonError as error:
         raise Refusal(grpc.StatusCode.FAILED_PRECONDITION, str(error)) from None
