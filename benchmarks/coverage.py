@@ -102,8 +102,8 @@ def coverage(ladders: Iterable[tuple[Sequence[float], Iterable[Result]]]) -> str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ladders", type=int, default=600, help="for each figure")
-    parser.add_argument("--games", type=int, default=12_500, help="in each long run")
+    parser.add_argument("--ladders", type=int, default=200, help="for each figure")
+    parser.add_argument("--games", type=int, default=6250, help="in each long run")
     arguments = parser.parse_args()
     random, ladders = Random(1), range(arguments.ladders)
     print("| Versions | Games a version | `open` | `pairs` | Three players |")

@@ -1,4 +1,6 @@
 import random
+import re
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +80,11 @@ def test_a_second_bot_that_throws_games_lifts_the_first_over_nobody(how):
     assert ratings[2].elo - ratings[6].elo == pytest.approx(0, abs=20)
     assert bound[2] < bound[6]
     assert ratings[5].elo < 900
+
+
+def test_every_test_that_the_manual_cites_exists():
+    tests = Path(__file__).parents[1]
+    cited = re.findall(r"`(test_\w+)`", (tests.parent / "docs/fair-play.md").read_text("utf-8"))
+    code = "".join(file.read_text("utf-8") for file in tests.rglob("test_*.py"))
+    assert cited
+    assert [name for name in cited if f"def {name}(" not in code] == []
