@@ -13,7 +13,7 @@ from euchre_engine.dealing import Dealing
 from euchre_sdk import messages
 from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.seat import Entrant
-from euchre_server.arbiter.table import NOTE_CHARACTERS, Sent, Table, TurnNotOpen
+from euchre_server.arbiter.table import NOTE_CHARACTERS, STAND_IN, Sent, Table, TurnNotOpen
 
 
 def table_for(game_id: str, dealing: Dealing, clock: Clock, entrants: Sequence[Entrant]) -> Table:
@@ -32,6 +32,7 @@ class PacedTable(Table):
         self._settled: Callable[[], Sent] | None = None
         self._took: float | None = None
         self._slot_began = 0.0
+        self._slot_for: tuple[int, int] | None = None
         # When the seat to act was last credited, and the share of the time that it was then denied.
         self._looked_at = 0.0
         self._denied = 0.0
@@ -94,9 +95,15 @@ class PacedTable(Table):
         return now - self._asked_at - self._denied * (now - self._looked_at)
 
     def _advance(self, sent: Sent, now: float) -> Sent:
-        """Open the next slot. It begins when the last one ended, and not `now` that was settled."""
+        """Open the next slot. It begins as the last one ends, however early that was settled."""
         if self.result is not None:
             return sent
+        if self._slot_for == self._place():
+            # A forfeit left the move unmade. A second slot for its stand-in would show that.
+            seat = self.seats[self.game.to_act]
+            seat.turns += 1
+            self._push(STAND_IN.decide(self._house_turn(seat)), sent)
+        self._slot_for = self._place()
         legal = self.game.legal_actions
         if not legal:
             return super()._advance(sent, now)

@@ -3,6 +3,7 @@
 A paced game is long, so waiting for each to end, as other ladders do, would take minutes.
 """
 
+import math
 from collections import deque
 
 # Paces between judgements. These come at set times, so a bot cannot choose when a game starts.
@@ -29,12 +30,14 @@ class Promptness:
             return allowed
         self._round_ends = now + _ROUND * pace
         slowest, self._slowest = self._slowest, None
-        if slowest is None:
-            return allowed
-        self._earlier.append(slowest)
-        if slowest > _SLOW:
-            # Of those in use, as they close slowly and one bad spell would else halve many times.
-            return min(allowed, max(1, in_use // 2))
-        if max(self._earlier) < _PROMPT:
-            return max(allowed, in_use + (in_use + 1) // 2)
+        if slowest is not None:
+            self._earlier.append(slowest)
+            if slowest > _SLOW:
+                # Of those in use: they close slowly, and one bad spell would else halve many times.
+                return min(allowed, max(1, in_use // 2))
+        worst = max(self._earlier, default=_PROMPT)
+        if worst < _PROMPT / 2:
+            return max(allowed, 2 * in_use)
+        if worst < _PROMPT:
+            return max(allowed, in_use + math.ceil(in_use / 4))
         return allowed

@@ -4,6 +4,9 @@ from typing import Any
 
 import grpc
 
+# How many refusals this process has made.
+REFUSED = dict.fromkeys((code for code in grpc.StatusCode if code is not grpc.StatusCode.OK), 0)
+
 
 class Refusal(Exception):
     """A gRPC status, with a sentence that says what to do."""
@@ -12,6 +15,7 @@ class Refusal(Exception):
         # A status travels in a header, and clients drop headers of over 8 KB.
         super().__init__(sentence[:600])
         self.code = code
+        REFUSED[code] += 1
 
 
 def bearer(context: grpc.aio.ServicerContext[Any, Any]) -> str | None:

@@ -12,6 +12,7 @@ from euchre_ladder.accounts import Version
 from euchre_ladder.games import Seat, StoredGame
 from euchre_ladder.store import Store, StoreError
 from euchre_sdk.messages import read_rules
+from euchre_server.metrics.instruments import STORE_FAILURES, STORE_WRITE
 
 _RETRY_SECONDS = 0.5
 _Figures = Sequence[Mapping[str, int]]
@@ -61,9 +62,11 @@ class Scribe:
     async def _write(self, begun: list[StoredGame], finished: list[StoredGame]) -> None:
         while True:
             try:
-                await asyncio.to_thread(self._store.games.write, begun, finished)
+                with STORE_WRITE.time():
+                    await asyncio.to_thread(self._store.games.write, begun, finished)
                 break
             except StoreError as error:
+                STORE_FAILURES.inc()
                 if not self.failing:
                     log.error("cannot store games, so none will start", reason=str(error))
                 self.failing = True

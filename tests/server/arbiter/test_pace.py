@@ -1,0 +1,256 @@
+"""The pace, on a clock that the tests turn."""
+
+import asyncio
+from collections import defaultdict
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from euchre_arena.v1 import arbiter_pb2, game_pb2
+from euchre_engine.dealing import Dealing
+from euchre_engine.rules import STANDARD, Rules
+from euchre_sdk.house import EXPERT, NOVICE
+from euchre_sdk.messages import action_message
+from euchre_server.arbiter.clock import Clock
+from euchre_server.arbiter.contestant import Contestant, tables_wanted
+from euchre_server.arbiter.floor import Floor
+from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
+from euchre_server.arbiter.outbox import Outbox
+from euchre_server.arbiter.paced_table import table_for
+from euchre_server.arbiter.recording import close_record, open_record
+from euchre_server.arbiter.seat import Entrant
+from euchre_server.arbiter.table import TurnNotOpen
+from euchre_server.debug.recorded_table import turns_of
+from euchre_server.records.verifying import verify_record
+from tests.server.arbiter.tables import events_in
+
+PACED = Clock(pace=1)
+BOTS = [Entrant(f"bot{n}", "1") for n in range(4)]
+HOUSE = Entrant.of_house(NOVICE)
+
+
+def table_of(entrants=BOTS, clock=PACED, rules=STANDARD, id="game"):
+    return table_for(id, Dealing(rules, id.encode().ljust(32)), clock, entrants)
+
+
+def last_legal(turn):
+    return arbiter_pb2.Decision(turn_id=turn.id, action=turn.legal_actions[-1])
+
+
+def play(table, delay, answer=last_legal):
+    """By seat, its events with their times. A turn is answered `delay(turn)` later, unless None."""
+    heard, now, sent = defaultdict(list), 0.0, table.start(0.0)
+    while True:
+        turn = None
+        for seat, data in sent:
+            heard[seat].append((now, data))
+            turn = next((e.turn for e in events_in(data) if e.HasField("turn")), turn)
+        if table.result:
+            return heard, now
+        if turn and (took := delay(turn)) is not None:
+            now += took
+            sent = table.decide(turn.seat, answer(turn), now)
+        else:
+            now = table.deadline
+            sent = table.expire(now)
+
+
+def record_of(table):
+    record = open_record(table)
+    close_record(record, table)
+    return record
+
+
+def first_turn(table):
+    return events_in(table.start(0.0)[-1][1])[0].turn
+
+
+@pytest.mark.parametrize("entrants", [BOTS, [BOTS[0], HOUSE, BOTS[2], Entrant.of_house(EXPERT)]])
+def test_messages_and_their_times_are_the_same_whatever_the_delays(entrants):
+    def heard(clock, seed):
+        random = Random(seed)
+        return play(table_of(entrants, clock), lambda _: random.uniform(0, 0.999))
+
+    assert heard(PACED, 1) == heard(PACED, 2)
+    assert heard(Clock(), 1) != heard(Clock(), 2)
+
+
+def test_every_move_takes_one_pace_and_the_record_keeps_the_true_times():
+    table = table_of([BOTS[0], HOUSE, BOTS[2], HOUSE])
+    _, ended = play(table, lambda _: 0.25)
+    record = record_of(table)
+    assert ended == sum(len(hand.moves) for hand in record.hands)
+    assert {took for hand in record.hands for took in hand.think_ms} == {0, 250}
+    assert record.clock == game_pb2.Clock(allowance_ms=500, pace_ms=1000)
+    verify_record(record)
+
+
+@pytest.mark.parametrize("how", ["late", "illegal"])
+def test_faults_and_a_forfeit_look_like_ordinary_moves_to_the_others(how):
+    def first_legal(turn):
+        return arbiter_pb2.Decision(turn_id=turn.id, action=turn.legal_actions[0])
+
+    def at_fault(turn):
+        return arbiter_pb2.Decision(turn_id=turn.id) if turn.seat == 1 else last_legal(turn)
+
+    def alike(turn):
+        if turn.seat != 1:
+            return last_legal(turn)
+        if honest.seats[1].turns < 3:
+            return first_legal(turn)
+        hand_number, move = honest._place()
+        action = action_message(faulty.game.hands[hand_number - 1].moves[move])
+        return arbiter_pb2.Decision(turn_id=turn.id, action=action)
+
+    faulty, honest = table_of(), table_of()
+    heard, _ = play(faulty, lambda t: None if (t.seat, how) == (1, "late") else 0.1, at_fault)
+    expected, _ = play(honest, lambda _: 0.4, alike)
+    assert all(heard[seat] == expected[seat] for seat in (0, 2, 3))
+
+    record = record_of(faulty)
+    kind = game_pb2.FAULT_KIND_LATE if how == "late" else game_pb2.FAULT_KIND_ILLEGAL_ACTION
+    assert [(f.kind, f.forfeited) for f in record.faults] == [(kind, False)] * 2 + [(kind, True)]
+    # `euchre debug` sends a seat the very turns that it had.
+    for seat in (0, 1):
+        events = events_in(b"".join(data for _, data in heard[seat]))
+        turns = [event.turn for event in events if event.HasField("turn")]
+        assert [asked.turn for asked in turns_of(record, seat)] == turns
+
+
+def test_a_turn_is_answered_once_and_is_not_sent_again_after_that():
+    table = table_of()
+    turn = first_turn(table)
+    assert len(table.resume(turn.seat, 0.1)) == 2
+    assert table.decide(turn.seat, last_legal(turn), 0.2) == []
+    assert len(table.resume(turn.seat, 0.3)) == 1
+    with pytest.raises(TurnNotOpen):
+        table.decide(turn.seat, last_legal(turn), 0.3)
+
+
+def test_a_bot_that_has_stopped_forfeits_only_when_the_pace_is_up():
+    table = table_of(BOTS[:2], rules=Rules(players=2))
+    table.start(0.0)
+    assert table.abandon("crashed", 0.1) == table.expire(0.9) == [] and not table.result
+    table.expire(1.0)
+    assert table.result.ending == game_pb2.ENDING_FORFEIT
+
+
+@pytest.mark.parametrize(
+    ("credits", "held"),
+    [
+        ([], False),
+        ([(0.2, 0.5), (0.2, 1.0)], False),
+        ([(0.3, 0.5), (0.3, 1.0)], True),
+        # Denied the CPU when last looked at, and so presumably since.
+        ([(0.4, 0.4)], True),
+        ([(0.4, 0.4), (0.0, 0.5)], False),
+    ],
+)
+def test_only_a_bot_that_was_denied_its_allowance_is_waited_for_and_by_whole_paces(credits, held):
+    table = table_of()
+    turn = first_turn(table)
+    for seconds, now in credits:
+        table.credit(seconds, now)
+    table.expire(1.0)
+    assert (table.held, len(table.faults)) == (([(1, 0)], 0) if held else ([], 1))
+    if held:
+        assert table.decide(turn.seat, last_legal(turn), 1.1) == table.expire(1.99) == []
+        assert table.expire(2.0)
+        table.void("enough")
+        assert record_of(table).hands[0].held == [0]
+
+
+def test_credit_does_not_move_a_slot_whose_turn_was_answered():
+    table = table_of()
+    turn = first_turn(table)
+    table.credit(0.9, 0.9)
+    table.decide(turn.seat, last_legal(turn), 0.95)
+    assert table.expire(1.0) and not table.held
+
+
+def test_a_house_bot_that_searches_is_asked_once_and_waited_for():
+    searcher = Entrant.of_house(replace(NOVICE, warm_up=print))
+    seat = first_turn(table_of()).seat
+    table = table_of([searcher if n == seat else bot for n, bot in enumerate(BOTS)])
+    table.start(0.0)
+    _, turn = table.searching
+    assert table.expire(1.0) == [] and not table.searching and not table.faults
+    assert table.found(turn.legal_actions[0], 1.5) == []
+    assert table.expire(2.0)
+
+
+def test_house_bots_by_themselves_do_not_wait():
+    table = table_of([HOUSE] * 4)
+    table.start(0.0)
+    assert table.result
+
+
+def test_a_bot_that_plays_one_game_at_a_time_gets_one_table():
+    asked = [arbiter_pb2.Hello(max_tables=n) for n in (0, 1, 16)]
+    assert [tables_wanted(hello, PACED) for hello in asked] == [1, 1, 256]
+    assert [tables_wanted(hello, Clock()) for hello in asked] == [1, 1, 16]
+
+
+class Serial(Contestant):
+    """Answers its turns one after another, in `thinks` seconds each, on the tests' clock."""
+
+    def __init__(self, thinks, world):
+        super().__init__("serial")
+        self.connect(Outbox(), 256, "")
+        self._thinks, self._world, self._free = thinks, world, 0.0
+
+    def send(self, events):
+        for event in events_in(events):
+            if event.HasField("turn"):
+                self._free = max(self._free, self._world.time) + self._thinks
+                self._world.answers.append((self._free, self, last_legal(event.turn)))
+
+
+class World:
+    """A floor with a pace of 0.1 s, at which a table is opened whenever all four have room."""
+
+    def __init__(self, thinks):
+        self.time, self.answers, self.tables, self.most = 0.0, [], [], 0
+        self.floor = Floor()
+        self.floor.heartbeat = Heartbeat(lambda: self.time)
+        self.bots = {seat: Serial(seconds, self) for seat, seconds in enumerate(thinks)}
+
+    async def run(self, seconds, stall_every=0):
+        for beat in range(1, round(seconds / BEAT)):
+            while all(bot.has_room for bot in self.bots.values()):
+                self.tables.append(table_of(clock=Clock(pace=0.1), id=str(len(self.tables))))
+                self.floor.open(self.tables[-1], self.bots)
+            self.most = max(self.most, self.floor.tables)
+            until = self.time + BEAT
+            if stall_every and beat % stall_every == 0:
+                # The answers that came meanwhile are read only after the next beat.
+                self.time += 5
+            else:
+                due = sorted((a for a in self.answers if a[0] <= until), key=lambda a: a[0])
+                self.answers = [a for a in self.answers if a[0] > until]
+                for at, bot, decision in due:
+                    self.time = max(self.time, at)
+                    self.floor.decide(bot, decision, self.floor.heartbeat.now())
+                self.time = until + 1e-6
+            self.floor._beat()
+            for table in [t for t in self.floor._sittings if t.result]:
+                self.floor.announce(table, record_of(table))
+        assert not any(table.faults for table in self.tables)
+        return self
+
+
+def test_quick_bots_reach_a_hundred_tables_before_their_first_game_ends():
+    world = asyncio.run(World([0.0002] * 4).run(6))
+    assert world.most >= 100 and not world.tables[0].result
+
+
+@pytest.mark.parametrize(("thinks", "most"), [(0.03, 1), (0.01, 16)])
+def test_a_slow_bot_gets_no_more_tables_than_it_can_answer_in_time(thinks, most):
+    world = asyncio.run(World([0.0002, thinks, 0.0002, 0.0002]).run(60))
+    assert most / 4 <= world.most <= most
+
+
+def test_the_arbiters_stalls_make_nobody_late():
+    world = asyncio.run(World([0.045] * 4).run(10, stall_every=7))
+    assert world.floor.heartbeat.stalled > 300 and len(world.tables[0].game.hands) > 2
