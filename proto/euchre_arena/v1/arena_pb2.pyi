@@ -290,7 +290,7 @@ class GetStandingsResponse(_message.Message):
 
     @_builtins.property
     def standings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
-        """Ranked by `low`, so that a lucky start does not top the table."""
+        """By `rank`, and then the unranked, best first."""
 
     def __init__(
         self,
