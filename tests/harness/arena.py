@@ -94,6 +94,7 @@ class ArenaProcess:
         self.variables = {"EUCHRE_SERVER": self.address}
         if self._authority:
             self.address = f"grpcs://localhost:{self.port}"
+            self.web = self.web.replace("127.0.0.1", "localhost")
             self.variables = {"EUCHRE_SERVER": self.address, "EUCHRE_CA": str(self._authority)}
         with patch.dict(os.environ, self.variables):
             self.channel = self._serving.enter_context(open_channel(self.address))

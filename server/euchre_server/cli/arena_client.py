@@ -1,8 +1,8 @@
 """Calls an arena's ArenaService, and turns each failure into a line that says what to do."""
 
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from time import sleep
 from typing import Self, TypeVar
 
 import grpc
@@ -205,7 +205,7 @@ class ArenaClient:
                     raise self._explained(error.code(), error.details() or "") from None
                 if not waited:
                     warn(f"Waiting for the arena at {self.server}. It says: {error.details()}")
-            time.sleep(wait)
+            sleep(wait)
             waited += wait
 
     def _explained(self, code: grpc.StatusCode, details: str) -> UserError:

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 
 from euchre_ladder.accounts import UnknownKey
@@ -57,10 +57,13 @@ async def _form(request: Request) -> dict[str, str]:
     if not is_from_this_site(request):
         raise HTTPException(403, "That form came from another site. Use the one on this site.")
     body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > _LARGEST_FORM:
-            raise BadRequest("That is far too long for an owner's key. Paste the key alone.")
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _LARGEST_FORM:
+                raise BadRequest("That is far too long for an owner's key. Paste the key alone.")
+    except ClientDisconnect:
+        raise BadRequest("The form was cut off. Send it again.") from None
     return dict(parse_qsl(body.decode(errors="replace")))
 
 

@@ -1,8 +1,14 @@
+import ssl
+from contextlib import closing
+from datetime import UTC, datetime
+from http.client import HTTPSConnection
+
 import pytest
 import trustme
 
 from euchre_server.arena.tls import read_tls
 from euchre_server.errors import UserError
+from euchre_server.limits.addresses import is_loopback
 from tests.harness import EUCHRE, ArenaProcess, Process
 
 
@@ -13,6 +19,10 @@ def files(tmp_path):
     issued.cert_chain_pems[0].write_to_path(tmp_path / "cert")
     issued.private_key_pem.write_to_path(tmp_path / "key")
     other.private_key_pem.write_to_path(tmp_path / "other")
+    for name, year in (("old", 2001), ("early", 2201)):
+        since, until = (datetime(year, month, 1, tzinfo=UTC) for month in (1, 2))
+        dated = authority.issue_cert("localhost", not_before=since, not_after=until)
+        dated.private_key_and_cert_chain_pem.write_to_path(tmp_path / name)
     (tmp_path / "damaged").write_bytes((tmp_path / "cert").read_bytes().replace(b"M", b"!"))
     return tmp_path
 
@@ -25,6 +35,9 @@ def files(tmp_path):
         ("cert", "cert", "has no private key in PEM form"),
         ("cert", "other", "is not the key of the certificate"),
         ("damaged", "key", "is damaged"),
+        ("absent", "key", "Cannot read the certificate .*absent: No such file"),
+        ("old", "old", "has expired"),
+        ("early", "early", "is not valid yet"),
     ],
 )
 def test_files_that_cannot_serve_are_refused_with_the_cause(files, certificate, key, words):
@@ -35,7 +48,19 @@ def test_files_that_cannot_serve_are_refused_with_the_cause(files, certificate, 
 def test_a_certificate_saved_by_notepad_is_accepted(files):
     saved = b"\xef\xbb\xbf" + (files / "cert").read_bytes().replace(b"\n", b"\r\n")
     (files / "cert").write_bytes(saved)
-    assert read_tls(files / "cert", files / "key")
+    assert read_tls(files / "cert", files / "key").names == ["localhost"]
+
+
+def test_only_loopback_counts_as_private():
+    assert all(map(is_loopback, ["127.0.0.1", "127.8.9.1", "::1", "localhost"]))
+    assert not any(map(is_loopback, ["0.0.0.0", "::", "", "192.0.2.1"]))
+
+
+def test_listening_beyond_loopback_in_the_clear_takes_a_flag(tmp_path):
+    with Process([*EUCHRE, "serve", "--host", "0.0.0.0"], tmp_path) as serve:
+        assert serve.wait() == 1
+        assert "--no-tls" in serve.err and serve.err.count("\n") == 1
+    assert not (tmp_path / "arena-data").exists()
 
 
 def test_only_a_client_that_trusts_the_certificate_gets_in(tmp_path, settled_data):
@@ -51,5 +76,16 @@ def test_only_a_client_that_trusts_the_certificate_gets_in(tmp_path, settled_dat
         assert status == 1 and "set EUCHRE_CA" in said and said.count("\n") == 1
         status, said = ladder(EUCHRE_SERVER=f"localhost:{arena.port}")
         assert status == 1 and "grpcs://" in said
+
+        assert f"Watch it at {arena.web}" in arena.process.out and arena.web.startswith("https:")
+        assert f"--server {arena.address}" in arena.process.out
+        trust = ssl.create_default_context(cafile=arena.variables["EUCHRE_CA"])
+        with closing(HTTPSConnection(arena.web.removeprefix("https://"), context=trust)) as site:
+            site.request("GET", "/")
+            page = site.getresponse().read().decode()
+            assert f"{arena.web}/download/" in page and f"--server {arena.address}" in page
+            form = f"key={arena.register('ada').owner_key}"
+            site.request("POST", "/sign-in", form, {"Sec-Fetch-Site": "same-origin"})
+            assert "; Secure" in site.getresponse().headers["Set-Cookie"]
         assert "Traceback" not in arena.process.err
         assert all(line.startswith("{") for line in arena.process.err.splitlines())
