@@ -1,8 +1,8 @@
-"""How often a 95% interval holds the true rating: `python -m benchmarks.coverage`.
+"""How often a 95% interval holds the true rating: `python -m benchmarks.coverage model|real`.
 
-First with winners drawn from the model. Then with real games among five house bots and blends of
-them: a long run is played for every line-up, and each simulated ladder draws its games from that
-run, whose own fit is the truth. In a field of 100, twenty versions play as each of the five.
+Winners are drawn from the model, or from real games among five house bots and blends of them.
+For those a long run is played for every line-up, and each simulated ladder draws its games from
+that run, whose own fit is the truth. In a field of 100, twenty versions play as each of the five.
 """
 
 import argparse
@@ -100,12 +100,7 @@ def coverage(ladders: Iterable[tuple[Sequence[float], Iterable[Result]]]) -> str
     return f"{mean(shares):.1%} ± {196 * stdev(shares) / len(shares) ** 0.5:.1f}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ladders", type=int, default=200, help="for each figure")
-    parser.add_argument("--games", type=int, default=6250, help="in each long run")
-    arguments = parser.parse_args()
-    random, ladders = Random(1), range(arguments.ladders)
+def from_the_model(random: Random, ladders: range) -> None:
     print("| Versions | Games a version | `open` | `pairs` | Three players |")
     for versions, each in _FIELDS:
         truth = FIVE if versions == 5 else [1000, *(random.gauss(1100, 100) for _ in range(99))]
@@ -114,9 +109,13 @@ def main() -> None:
             for play, seated in ((fresh, 4), (mirrored, 2), (three_handed, 3))
         ]
         print(f"| {versions} | {each:,} | {' | '.join(cells)} |", flush=True)
-    runs = [LongRun(arguments.games, paired=paired) for paired in (False, True)]
+
+
+def from_real_games(random: Random, ladders: range, games: int) -> None:
+    runs = [LongRun(games, paired=paired) for paired in (False, True)]
     for run in runs:
         print("Real bots are rated", [round(elo) for elo in run.truth(len(_BOTS))])
+    print("| Versions | Games a version | `open` | `pairs` |")
     for versions, each in _FIELDS:
         cells = [
             coverage((truth, run.ladder(random, versions, each)) for _ in ladders)
@@ -124,6 +123,18 @@ def main() -> None:
             for truth in [run.truth(versions)]
         ]
         print(f"| {versions} | {each:,} | {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", choices=("model", "real"))
+    parser.add_argument("--ladders", type=int, default=300, help="for each figure")
+    parser.add_argument("--games", type=int, default=5000, help="in each long run")
+    arguments = parser.parse_args()
+    if arguments.source == "model":
+        from_the_model(Random(1), range(arguments.ladders))
+    else:
+        from_real_games(Random(1), range(arguments.ladders), arguments.games)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import os
 import resource
+import signal
 import tempfile
 import threading
 import time
@@ -32,26 +33,22 @@ def measured_refit(database: str) -> dict[str, Any]:
     return {"cpu": cpu, "wall": time.perf_counter() - began, "peak": peak}
 
 
-async def refit_until(database: str, done: threading.Event) -> dict[str, Any]:
-    """At least once, and without the rest that an arena takes between fits."""
-    jobs = Jobs()
-    try:
+async def measure(folder: Path) -> None:
+    database, jobs = sqlite_url(folder / "data" / DATABASE_FILE), Jobs()
+
+    async def fit() -> Any:
+        return await jobs.run("benchmarks.ratings:measured_refit", database=database)
+
+    async def keep_fitting() -> None:
         while True:
-            took: dict[str, Any] = await jobs.run(
-                "benchmarks.ratings:measured_refit", database=database
-            )
-            if done.is_set():
-                return took
-    finally:
-        await jobs.close()
+            await fit()
 
+    def let_it_fit(done: threading.Event) -> None:
+        os.kill(worker, signal.SIGCONT)
+        done.wait()
+        os.kill(worker, signal.SIGSTOP)
 
-def measure(folder: Path, games: int) -> None:
-    fill_once(folder, games)
-    database = sqlite_url(folder / "data" / DATABASE_FILE)
-    once = threading.Event()
-    once.set()
-    took = asyncio.run(refit_until(database, once))
+    worker, took = await jobs.run("os:getpid"), await fit()
     with Store(database) as store:
         versions = len(store.standings.read(_LADDER, all_versions=True))
         print(
@@ -59,10 +56,17 @@ def measure(folder: Path, games: int) -> None:
             f"CPU, {took['wall']:.1f} s in all, {took['peak']} MB at the peak",
             flush=True,
         )
-    with ArenaProcess(folder, settings=SETTINGS) as arena:
-        beside = {"beside one fit after another": lambda d: asyncio.run(refit_until(database, d))}
-        time_table(arena, beside)
-        arena.stop()
+    # Fit follows fit without an arena's rests, and is frozen in the rounds that are left alone.
+    os.kill(worker, signal.SIGSTOP)
+    fitting = asyncio.create_task(keep_fitting())
+    try:
+        with ArenaProcess(folder, settings=SETTINGS) as arena:
+            await asyncio.to_thread(time_table, arena, {"beside a fit": let_it_fit}, bots=1)
+            arena.stop()
+    finally:
+        fitting.cancel()
+        os.kill(worker, signal.SIGCONT)
+        await jobs.close()
 
 
 def main() -> None:
@@ -73,7 +77,9 @@ def main() -> None:
     # A worker does not look for modules in the working directory.
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
     with tempfile.TemporaryDirectory() as scratch:
-        measure((arguments.data or Path(scratch)).absolute(), arguments.games)
+        folder = (arguments.data or Path(scratch)).absolute()
+        fill_once(folder, arguments.games)
+        asyncio.run(measure(folder))
 
 
 if __name__ == "__main__":

@@ -123,9 +123,9 @@ def time_path(visitor: Visitor, path: str, label: str = "") -> float:
     return slow
 
 
-def time_table(arena: ArenaProcess, visits: dict[str, Visit]) -> None:
-    # Three, since a fourth is sometimes left out for the anchor, and then opens a second table.
-    tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(3)]
+def time_table(arena: ArenaProcess, visits: dict[str, Visit], bots: int = 3) -> None:
+    # A fourth bot is sometimes left out for the anchor, and then opens a second table.
+    tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(bots)]
     visits = {"left alone": threading.Event.wait, **visits}
     speeds: dict[str, list[float]] = {label: [] for label in visits}
     for _ in range(_ROUNDS):
