@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ _ROUNDS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
 # More rounds bring more opponents, which is worth this much of the precision.
 _FOR_VARIETY = 1.03
 _DRAWS_TRIED = 30
+_LINKING_ROUNDS = 2
 
 Meetings = Counter[tuple[int, int]]
 
@@ -59,45 +60,64 @@ def draw(entries: Sequence[int], shape: Shape, met: Meetings, random: Random) ->
     Every entry is in one heat. Only where a heat would lack a side does an entry play in a second.
     """
 
-    def one() -> list[list[int]]:
-        order = random.sample(entries, len(entries))
-        count = math.ceil(len(order) / shape.group)
-        heats = [order[place::count] for place in range(count)]
-        for heat in heats:
-            heat += [e for e in order if e not in heat][: max(0, shape.sides - len(heat))]
-        return heats
-
     def pairs(heats: list[list[int]]) -> list[tuple[int, int]]:
         return [pair for heat in heats for pair in permutations(heat, 2)]
 
-    draws = (one() for _ in range(_DRAWS_TRIED if met else 1))
+    orders = (random.sample(entries, len(entries)) for _ in range(_DRAWS_TRIED if met else 1))
+    draws = (_heats(order, shape) for order in orders)
     best = min(draws, key=lambda heats: sum(met[pair] for pair in pairs(heats)))
     met.update(pairs(best))
     return best
 
 
+def is_swiss(played: int, rounds: int) -> bool:
+    """Whether the round after those `played` pairs by strength. The first half link the field."""
+    return played >= max(_LINKING_ROUNDS, rounds / 2)
+
+
+def swiss(order: Sequence[int], shape: Shape, random: Random) -> list[list[int]]:
+    """A round's heats of near neighbours in `order`, shaken so that the same do not meet again."""
+    places = {entry: place + random.gauss(0, shape.group) for place, entry in enumerate(order)}
+    return _heats(sorted(order, key=places.__getitem__), shape)
+
+
+def _heats(order: Sequence[int], shape: Shape) -> list[list[int]]:
+    """Runs of `order`, as near to one size as can be."""
+    count = math.ceil(len(order) / shape.group)
+    ends = [len(order) * number // count for number in range(count + 1)]
+    starts = [min(start, end - shape.sides) for start, end in pairwise(ends)]
+    return [
+        list(order[max(0, start) : max(end, shape.sides)])
+        for start, end in zip(starts, ends[1:], strict=True)
+    ]
+
+
 def forecast(shape: Shape, seconds: float, speed: Speed) -> Forecast | None:
     """The best use of the time, or None if it cannot link every entry with every other."""
-    choices = []
-    met, random = Meetings(), Random(0)
-    # How much one deal a round tells of each difference, as the Laplacian of who meets whom.
-    told = np.zeros((shape.entries, shape.entries))
-    for rounds in range(1, _ROUNDS[-1] + 1):
-        deals = shape.deals_in(seconds, rounds, speed)
-        if not deals:
-            break
-        for heat in draw(range(shape.entries), shape, met, random):
-            # A deal is `sides` games, and an even game tells this of one side's log-odds.
-            information = (shape.sides - 1) / shape.sides
-            laplacian = len(heat) * np.eye(len(heat)) - 1
-            told[np.ix_(heat, heat)] += information / (len(heat) - 1) * laplacian
-        if rounds in _ROUNDS and (spectrum := np.linalg.eigvalsh(told)[1:]).min() > 1e-9:
-            variance = (1 / spectrum).sum() / shape.entries / deals
-            choices.append(Forecast(rounds, deals, _Z95 * _ELO * math.sqrt(variance)))
+    offers = ((rounds, shape.deals_in(seconds, rounds, speed)) for rounds in _ROUNDS)
+    choices = [Forecast(*offer, margin_after(shape, *offer)) for offer in offers if offer[1]]
+    choices = [choice for choice in choices if math.isfinite(choice.margin)]
     if not choices:
         return None
     best = min(choice.margin for choice in choices)
     return max(choice for choice in choices if choice.margin <= best * _FOR_VARIETY)
+
+
+def margin_after(shape: Shape, rounds: int, deals: int) -> float:
+    """Half a typical 95% interval, in Elo. Infinite if some entries are not linked to the rest."""
+    met, random = Meetings(), Random(0)
+    # What the games tell of each difference, as the Laplacian of who meets whom.
+    told = np.zeros((shape.entries, shape.entries))
+    # A deal is `sides` games, which if they are even tell this of one side's log-odds.
+    information = deals * (shape.sides - 1) / shape.sides
+    for _ in range(rounds):
+        for heat in draw(range(shape.entries), shape, met, random):
+            laplacian = len(heat) * np.eye(len(heat)) - 1
+            told[np.ix_(heat, heat)] += information / (len(heat) - 1) * laplacian
+    spectrum = np.linalg.eigvalsh(told)[1:]
+    if spectrum.min() < 1e-6 * information:
+        return math.inf
+    return _Z95 * _ELO * math.sqrt((1 / spectrum).sum() / shape.entries)
 
 
 def rank_range(rating: Rating, field: Sequence[Rating]) -> tuple[int, int]:

@@ -32,9 +32,7 @@ def read_deadline(text: str, now: datetime) -> datetime:
     except (ValueError, OverflowError) as error:
         raise UserError(f"{text!r} is no deadline: {error}.") from None
     if len(readings) > 1 and typed["time"]:
-        raise UserError(
-            f"The clocks change at {text}. Give its zone as an offset, like +01:00."
-        )
+        raise UserError(f"The clocks change at {text}. Give its zone as an offset, like +01:00.")
     if max(readings) < now:
         raise UserError(
             f"{deadline_words(max(readings))} is past. Give a time to come, or the word now."

@@ -17,7 +17,7 @@ from random import SystemRandom
 import structlog
 
 from euchre_ladder.accounts import Version
-from euchre_ladder.finals import Meetings, Speed, draw
+from euchre_ladder.finals import Meetings, Speed, draw, is_swiss, swiss
 from euchre_ladder.seasons import Season
 from euchre_ladder.store import Store, StoreError
 from euchre_server.jobs import JobFailed
@@ -59,7 +59,8 @@ class Final:
         self._store, self._venue, self._now = store, venue, now
         self._began = now() - self.progress.seconds
         self._speeds = [Speed(*self._plan.speed)]
-        self._met = Meetings()
+        self._met, self._random = Meetings(), SystemRandom()
+        self._drawing = asyncio.Lock()
         # By version id, the deals played, and those that a running heat owes.
         self._deals: Counter[int] = Counter()
         self._failures: Counter[int] = Counter()
@@ -87,19 +88,27 @@ class Final:
         return self._now() - self._began
 
     async def _run_heats(self) -> None:
-        while self._waiting or self._next_round():
-            heat = self._waiting.pop(0)
+        while True:
+            async with self._drawing:
+                if not self._waiting and not await self._next_round():
+                    return
+                heat = self._waiting.pop(0)
             await self._run_heat([id for id in heat if id in self._entries])
             with suppress(ValueError):
                 self.progress.heats.remove(heat)
 
-    def _next_round(self) -> bool:
+    async def _next_round(self) -> bool:
         progress, shape, speed = self.progress, self._venue.shape, typical(self._speeds)
         field = [id for id in self._entries if self._deals[id] or self._failures[id] < _TRIES]
-        left = playing_seconds(self._plan.seconds) - self._spent
         rounds = self._plan.rounds - progress.round
         if len(field) < shape.sides or rounds < 0:
             return False
+        # Before anything changes, since the progress may be saved meanwhile.
+        order = []
+        if rounds and shape.heats > 1 and is_swiss(progress.round, self._plan.rounds):
+            with suppress(JobFailed):
+                order = [id for id in await self._venue.order() if id in field]
+        left = playing_seconds(self._plan.seconds) - self._spent
         if rounds:
             # Heats of the last round are still running in the other lanes, half done on average.
             running = len(progress.heats) / 2 / shape.heats
@@ -111,7 +120,12 @@ class Final:
         else:
             field = self._behind(field)
         progress.round += 1
-        self._waiting = draw(field, shape, self._met, SystemRandom()) if field else []
+        if order:
+            self._waiting = swiss(
+                order + [id for id in field if id not in order], shape, self._random
+            )
+        elif field:
+            self._waiting = draw(field, shape, self._met, self._random)
         # Whoever has played least goes first, in case the time runs out.
         self._waiting.sort(key=lambda heat: min(self._deals[id] for id in heat))
         progress.heats += self._waiting

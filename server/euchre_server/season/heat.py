@@ -8,6 +8,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from euchre_server.arena.logs import configure_logging
 from euchre_server.arena.scribe import Scribe
 from euchre_server.hosting.heat import Stage, Terms
 from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.settings import HostingSettings
 from euchre_server.hosting.spell import Outcome, Stable
 from euchre_server.hosting.uploads import Uploads
 from euchre_server.match.deals import rotations
@@ -59,6 +61,17 @@ def play_final_heat(heat: str) -> dict[str, Any]:
         return asyncio.run(_Playing(terms, store).play()).model_dump(mode="json")
 
 
+def prepare(hosting: str, data: str) -> None:
+    """The job that pays for a worker's own start, so that a trial does not time it."""
+    _sandbox(hosting, Path(data)).problem()
+
+
+@cache
+def _sandbox(hosting: str, data: Path) -> Sandbox:
+    """Kept from heat to heat, as its survey of the machine takes a second."""
+    return Sandbox(HostingSettings.model_validate_json(hosting), data)
+
+
 class _Forgetful(Scribe):
     def begin(self, *_: object) -> None:  # type: ignore[override]
         pass
@@ -71,7 +84,7 @@ class _Playing:
     def __init__(self, heat: FinalHeat, store: Store) -> None:
         self._heat = heat
         uploads = Uploads(store, unpacking_place(heat.data))
-        stable = Stable(Sandbox(heat.hosting, heat.data), uploads, heat.hosting)
+        stable = Stable(_sandbox(heat.hosting.model_dump_json(), heat.data), uploads, heat.hosting)
         scribe = (_Forgetful if heat.trial else Scribe)(store, heat.house)
         self._stage = Stage(heat, stable, scribe)
         self._rules = self._stage.room.rules

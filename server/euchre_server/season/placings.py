@@ -23,6 +23,13 @@ def conclude(database: str, season: str) -> None:
         store.seasons.finish(found, rate(store, found), datetime.now(UTC))
 
 
+def order(database: str, season: str) -> list[int]:
+    """The job: the ids of the versions with games so far, best first."""
+    with Store(database) as store:
+        fitted = fit(store.games.results(store.seasons.named(season).final_ladder), _NO_ANCHOR)
+    return [rating.version_id for rating in sorted(fitted, key=lambda rating: -rating.elo)]
+
+
 def rate(store: Store, season: Season) -> list[Placing]:
     """By Elo, and not as on a ladder by the interval's lower end: all had the same chance."""
     forfeits: Counter[int] = Counter()

@@ -14,7 +14,7 @@ from euchre_ladder.store import Store, StoreError
 from euchre_ladder.store.actions import Action
 from euchre_server.arena.heeding import Heeding
 from euchre_server.hosting.sandbox import Sandbox
-from euchre_server.jobs import JobFailed, Jobs
+from euchre_server.jobs import JobFailed
 from euchre_server.season.final import Final
 from euchre_server.season.heat import unpacking_place
 from euchre_server.season.venue import Grounds, Venue
@@ -93,22 +93,19 @@ class Steward:
             season = await asyncio.to_thread(self._store.seasons.named, request.details["season"])
             async with self._venue(season, request.details["pace"]) as (venue, entries):
                 answer = {"speed": await venue.measure(entries), "shape": venue.shape}
-        except (SeasonError, JobFailed) as error:
-            answer = {"error": str(error).strip().splitlines()[-1]}
+        except SeasonError as error:
+            answer = {"error": str(error)}
+        except JobFailed as error:
+            log.error("a trial failed", reason=str(error))
+            answer = {"error": "The arena's log says why."}
         await asyncio.to_thread(self._store.actions.log, SPEED, **request.details, **answer)
 
     async def _play(self, season: Season) -> None:
         assert season.plan
         log.info("final playing", season=season.name)
-        jobs = Jobs()
         async with self._venue(season, season.plan.pace) as (venue, entries):
             await Final(season, entries, self._store, venue).play()
-            await venue.close()
-            try:
-                job = f"{__package__}.placings:conclude"
-                await jobs.run(job, database=self._grounds.database, season=season.name)
-            finally:
-                await jobs.close()
+            await venue.conclude()
         await asyncio.to_thread(shutil.rmtree, unpacking_place(self._grounds.data), True)
         log.info("final finished", season=season.name)
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
+from typing import Any
 
 from euchre_ladder.accounts import Version
 from euchre_ladder.finals import Shape, Speed
@@ -45,7 +46,8 @@ class Venue:
 
     def __init__(self, grounds: Grounds, season: Season, pace: float, entries: int) -> None:
         self._grounds = grounds
-        self._ladder = season.final_ladder
+        self._season, self._ladder = season.name, season.final_ladder
+        self._rater = Jobs()
         self.settings = final_settings(season, pace)
         rules, hosting = self.settings.rules, grounds.hosting
         by_cores = int(machine.cores() * _SANDBOXES_A_CORE / max(1.0, hosting.cpus)) + _FOR_CHECKS
@@ -84,11 +86,21 @@ class Venue:
             self._idle.append(worker)
         return Report.model_validate(reply)
 
+    async def order(self) -> list[int]:
+        """The ids of the versions with games, by their ratings so far. Raises JobFailed."""
+        return list(await self._rate("order"))
+
+    async def conclude(self) -> None:
+        """Void the games that are still running, and write down the standings."""
+        await asyncio.gather(*(worker.close() for worker in self._workers))
+        await self._rate("conclude")
+
     async def measure(self, entries: Sequence[Version]) -> Speed:
         """Time some heats of entries drawn by lot. Raises SeasonError if none can play."""
         lanes = range(self.shape.heats_at_once)
-        # A worker's own start is paid once, and not by every heat.
-        await asyncio.gather(*(self.play({}, 0, trial=True) for _ in lanes))
+        job, hosting = f"{FinalHeat.__module__}:prepare", self._grounds.hosting.model_dump_json()
+        data = str(self._grounds.data)
+        await asyncio.gather(*(each.run(job, hosting=hosting, data=data) for each in self._workers))
         for _ in range(_TRIALS):
             timed = [
                 each for each in await asyncio.gather(*(self._time(entries) for _ in lanes)) if each
@@ -108,7 +120,13 @@ class Venue:
         return Speed(seconds - report.playing + waiting, (report.playing - waiting) / deals)
 
     async def close(self) -> None:
-        await asyncio.gather(*(worker.close() for worker in self._workers))
+        await asyncio.gather(*(worker.close() for worker in (*self._workers, self._rater)))
+
+    async def _rate(self, job: str) -> Any:
+        database, season = self._grounds.database, self._season
+        return await self._rater.run(
+            f"{__package__}.placings:{job}", database=database, season=season
+        )
 
     async def _time(self, entries: Sequence[Version]) -> Speed | None:
         began = time.monotonic()
