@@ -43,6 +43,7 @@ class Ladder(TypedDict):
     allowance: float
     bank: float
     games: int
+    pruned: int
     online: int
 
 
@@ -186,6 +187,7 @@ def ladder_named(site: Site, name: str) -> Ladder:
         "allowance": settings.allowance,
         "bank": settings.bank,
         "games": site.store.totals.games(name),
+        "pruned": site.store.pruning.pruned(name),
         "online": len(site.online.get(name, ())),
     }
 
