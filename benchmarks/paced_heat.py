@@ -17,12 +17,15 @@ from euchre_server.hosting.heat import Heat, play_heat
 from euchre_server.records.verifying import verify_record
 
 _DEALS = 250
+# No deal starts later, as in an arena's heats.
+_SECONDS = 60
 
 
 def measure(heat: Heat, pace: float) -> str:
     ladder = f"pace-{pace}"
     settings = LadderSettings.model_validate({"format": "pairs", "pace": pace})
-    heat = heat.model_copy(update={"ladder": ladder, "settings": settings, "deals": _DEALS})
+    changed = {"ladder": ladder, "settings": settings, "deals": _DEALS, "seconds": _SECONDS}
+    heat = heat.model_copy(update=changed)
     began, cpu = time.perf_counter(), time.process_time()
     play_heat(heat.model_dump_json(by_alias=True))
     took, cpu = time.perf_counter() - began, time.process_time() - cpu

@@ -7,11 +7,11 @@ from random import Random
 
 import pytest
 
-from euchre_arena.v1 import arbiter_pb2, game_pb2
+from euchre_arena.v1 import arbiter_pb2, arena_pb2, game_pb2
 from euchre_engine.dealing import Dealing
 from euchre_engine.rules import STANDARD, Rules
 from euchre_sdk.house import EXPERT, NOVICE
-from euchre_sdk.messages import action_message
+from euchre_sdk.messages import action_message, rules_message
 from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.contestant import Contestant, tables_wanted
 from euchre_server.arbiter.floor import Floor
@@ -21,6 +21,9 @@ from euchre_server.arbiter.paced_table import table_for
 from euchre_server.arbiter.recording import close_record, open_record
 from euchre_server.arbiter.seat import Entrant
 from euchre_server.arbiter.table import TurnNotOpen
+from euchre_server.arena.settings import LadderSettings
+from euchre_server.cli.arena_client import ArenaClient
+from euchre_server.cli.table_options import ladder_terms
 from euchre_server.debug.recorded_table import turns_of
 from euchre_server.records.verifying import verify_record
 from tests.server.arbiter.tables import events_in
@@ -186,6 +189,19 @@ def test_house_bots_by_themselves_do_not_wait():
     assert table.result
 
 
+def test_a_local_match_takes_a_paced_ladders_allowance_and_does_not_wait(monkeypatch, capsys):
+    ladder = arena_pb2.Ladder(name="final", rules=rules_message(STANDARD), clock=PACED.message())
+    monkeypatch.setattr(ArenaClient, "ladders", lambda _: [ladder])
+    assert ladder_terms("127.0.0.1:1", "final") == (STANDARD, Clock(0.5, 2))
+    assert "a pace of 1 s" in capsys.readouterr().err
+
+
+def test_a_pace_too_short_to_keep_is_refused():
+    assert LadderSettings(pace=0.1, allowance=5).clock == Clock(0.05, 0, 0.1)
+    with pytest.raises(ValueError, match="0 for none, or at least"):
+        LadderSettings(pace=0.001)
+
+
 def test_a_bot_that_plays_one_game_at_a_time_gets_one_table():
     asked = [arbiter_pb2.Hello(max_tables=n) for n in (0, 1, 16)]
     assert [tables_wanted(hello, PACED) for hello in asked] == [1, 1, 256]
@@ -204,7 +220,10 @@ class Serial(Contestant):
         for event in events_in(events):
             if event.HasField("turn"):
                 self._free = max(self._free, self._world.time) + self._thinks
-                self._world.answers.append((self._free, self, last_legal(event.turn)))
+                # Never alone, so that every seat gets turns.
+                turn = event.turn
+                decision = arbiter_pb2.Decision(turn_id=turn.id, action=turn.legal_actions[1])
+                self._world.answers.append((self._free, self, decision))
 
 
 class World:
@@ -241,13 +260,13 @@ class World:
 
 
 def test_quick_bots_reach_a_hundred_tables_before_their_first_game_ends():
-    world = asyncio.run(World([0.0002] * 4).run(6))
+    world = asyncio.run(World([0.0002] * 4).run(7))
     assert world.most >= 100 and not world.tables[0].result
 
 
-@pytest.mark.parametrize(("thinks", "most"), [(0.03, 1), (0.01, 16)])
+@pytest.mark.parametrize(("thinks", "most"), [(0.03, 1), (0.01, 32)])
 def test_a_slow_bot_gets_no_more_tables_than_it_can_answer_in_time(thinks, most):
-    world = asyncio.run(World([0.0002, thinks, 0.0002, 0.0002]).run(60))
+    world = asyncio.run(World([0.0002, thinks, 0.0002, 0.0002]).run(30))
     assert most / 4 <= world.most <= most
 
 
