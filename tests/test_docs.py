@@ -60,6 +60,13 @@ def test_the_settings_in_the_manual_are_accepted(tmp_path):
         )
 
 
+@pytest.mark.parametrize("page", ["docs/running.md", "docs/network.md"])
+def test_the_settings_for_a_public_arena_are_accepted(tmp_path, page):
+    for source in blocks(page, "toml"):
+        (tmp_path / "arena.toml").write_text(source, encoding="utf-8")
+        assert read_settings(tmp_path, None).web.server.startswith("grpcs://")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
