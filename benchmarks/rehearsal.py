@@ -1,9 +1,10 @@
 """A competition from class list to exported standings: `python -m benchmarks.rehearsal`.
 
 Every step is the `euchre` command that an organiser or a student would type, against a real arena
-whose ladders play meanwhile. Each student's bot is house:expert, with a share of its moves replaced
-by random ones. The shares are spread evenly from none to all, and dealt out by lot, so the true
-order is that of the shares. The first step checks, away from any arena, that more of them is worse.
+whose ladders play meanwhile, without house:master. Each student's bot is house:expert, with a share
+of its moves replaced by random ones. The shares are spread evenly from none to all, and dealt out
+by lot, so the true order is that of the shares. The first step checks, away from any arena, that a
+larger share is weaker.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from statistics import correlation, fmean, median_low
 from typing import Any, NamedTuple
 
 from benchmarks.house_bots import elo_gap, elo_text
+from euchre_arena.v1.hosting_pb2 import GetHostingRequest
 from euchre_engine.rules import STANDARD
 from euchre_sdk.bot import Decide
 from tests.clients.projects import run
@@ -87,7 +89,7 @@ def rehearse(
     folder: Path, shares: Mapping[str, float], final: Sequence[str]
 ) -> tuple[dict[str, Any], list[dict[str, str]]]:
     """What the final reported, and the exported sheet. `final` has that command's flags."""
-    arena = ArenaProcess(folder, settings=_SETTINGS, master=True)
+    arena = ArenaProcess(folder, settings=_SETTINGS)
 
     def admin(*words: object) -> Any:
         return json.loads(run(*EUCHRE, "admin", *words, "--data", arena.data, "--json"))
@@ -102,6 +104,8 @@ def rehearse(
         assert json.loads(reply)["entry"] == {_SEASON: True}, reply
 
     with arena:
+        with timed("Getting the sandbox ready"):
+            arena.service.GetHosting(GetHostingRequest())
         with timed("Class list to invitations, and opening the season"):
             rows = (f"{student},Student {student}\r\n" for student in shares)
             (folder / "class.csv").write_text(f"Student ID,Name\r\n{''.join(rows)}", "utf-8-sig")

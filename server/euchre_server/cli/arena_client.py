@@ -16,6 +16,7 @@ from euchre_server.errors import UserError
 DEADLINE_SECONDS = 20.0
 # How long in all a call waits when one of the arena's limits turns it away.
 PATIENCE_SECONDS = 30
+_SLOW_SECONDS = 5.0
 _LARGEST_PAGE = 1000
 _CHUNK_BYTES = 256 * 1024
 
@@ -135,8 +136,20 @@ class ArenaClient:
         except grpc.RpcError as error:
             raise self._explained(error.code(), error.details() or "") from None
 
-    def hosting(self) -> hosting_pb2.GetHostingResponse:
-        return self._call(self._stub.GetHosting, hosting_pb2.GetHostingRequest())
+    def hosting(self, slow: Callable[[], None]) -> hosting_pb2.GetHostingResponse:
+        """A new arena answers once it has furnished its sandbox. `slow` is called if that lasts."""
+        self.ladders()  # With a deadline, in case nothing answers.
+        call = self._stub.GetHosting.future(hosting_pb2.GetHostingRequest())
+        try:
+            try:
+                return call.result(_SLOW_SECONDS)
+            except grpc.FutureTimeoutError:
+                slow()
+                return call.result()
+        except grpc.RpcError as error:
+            raise self._explained(error.code(), error.details() or "") from None
+        finally:
+            call.cancel()
 
     def submit(
         self,

@@ -56,7 +56,7 @@ def submit(
     from euchre_server.programs.packing import pack, size_words
 
     with ArenaClient(server) as arena, TemporaryDirectory(prefix="euchre-submit-") as temporary:
-        offer = arena.hosting()
+        offer = arena.hosting(lambda: warn("Waiting for the arena to get its sandbox ready."))
         if offer.unavailable:
             raise UserError(
                 f"The arena at {server} takes no uploads: {offer.unavailable.rstrip('.')}. "

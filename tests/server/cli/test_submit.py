@@ -3,11 +3,13 @@
 import json
 import os
 import shutil
+import threading
 import tomllib
 
 import pytest
 
 from euchre_arena.v1 import hosting_pb2, record_pb2
+from euchre_server.cli import arena_client, submit
 from euchre_server.programs import platforms
 from euchre_server.programs.program import prepare
 
@@ -53,6 +55,18 @@ def test_a_first_submit_registers_uploads_and_says_what_next(run_euchre, fake_ar
     assert f"mybot {fake_arena.versions['mybot'][0].version} is accepted" in ran.out
     assert "output --bot mybot" in ran.out
     assert fake_arena.uploads[0].namelist() == ["bot.py", "bot.toml", "weights"]
+
+
+def test_submit_outwaits_an_arena_that_is_furnishing_its_sandbox(
+    run_euchre, fake_arena, bot, monkeypatch
+):
+    told, hosting = threading.Event(), fake_arena.hosting
+    furnished = property(lambda _: told.wait(30) and hosting)
+    monkeypatch.setattr(type(fake_arena), "hosting", furnished, raising=False)
+    monkeypatch.setattr(arena_client, "_SLOW_SECONDS", 0)
+    monkeypatch.setattr(submit, "warn", lambda line: "sandbox ready" in line and told.set())
+    assert run_euchre("submit", bot()).status == 0
+    assert told.is_set()
 
 
 def test_submitting_never_replaces_a_token(submitted, run_euchre, fake_arena, bot):
