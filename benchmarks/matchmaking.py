@@ -9,6 +9,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,14 +109,19 @@ def rank_error(ratings: Sequence[Rating], elos: Sequence[float], judged: range) 
     return float(np.abs(places - true)[judged].mean())
 
 
+class Run(NamedTuple):
+    # The rank error at each mark, where the ratings are fitted again.
+    errors: list[float]
+    # At the end: the median interval's half-width, and the share that hold the truth.
+    margin: float
+    held: float
+
+
 def simulate(
     matchmaker: Matchmaker, spread: float, seed: int, marks: Sequence[int], *, earlier: int = 0
-) -> tuple[list[float], float]:
-    """The rank error at each mark, where it fits again, and the share of last intervals that hold.
-
-    With `earlier` games at random among all but the last few, only those latecomers are judged.
-    """
-    random = Random(seed)
+) -> Run:
+    """After `earlier` games among all but the last few, only those latecomers are judged."""
+    random = Random(f"field {seed}")
     elos = [*(random.gauss(_MEAN_ELO, spread) for _ in range(_FIELD)), 1000, 1200]
     mirrored = matchmaker in (random_pairs, hosted_pairs)
     results: list[Result] = []
@@ -137,8 +143,12 @@ def simulate(
     judged = range(_FIELD - _LATE if earlier else 0, _FIELD)
     games = matchmaker(_VERSIONS[:_FIELD], form, random)
     fits = [play(games, earlier + mark) for mark in marks]
-    held = [r.low <= elos[r.version_id] <= r.high for r in fits[-1] if r.version_id < _FIELD]
-    return [rank_error(ratings, elos, judged) for ratings in fits], float(np.mean(held))
+    last = [rating for rating in fits[-1] if rating.version_id in judged]
+    return Run(
+        [rank_error(ratings, elos, judged) for ratings in fits],
+        float(np.median([rating.elo - rating.low for rating in last])),
+        float(np.mean([rating.low <= elos[rating.version_id] <= rating.high for rating in last])),
+    )
 
 
 def games_to_reach(error: float, curve: NDArray[np.float64], marks: Sequence[int]) -> float:
@@ -156,12 +166,11 @@ def compare(spread: float, seeds: int, games: int, *, late: bool) -> None:
         (random_open, [hosted_open] if late else [remote_open, hosted_open]),
         (random_pairs, [hosted_pairs]),
     ]:
-        theirs = np.array(
-            [simulate(baseline, spread, s, marks, earlier=earlier)[0] for s in range(seeds)]
-        )
+        base = [simulate(baseline, spread, s, marks, earlier=earlier) for s in range(seeds)]
+        theirs = np.array([run.errors for run in base])
         for matchmaker in ours:
             runs = [simulate(matchmaker, spread, s, marks, earlier=earlier) for s in range(seeds)]
-            curves = np.array([curve for curve, _ in runs])
+            curves = np.array([run.errors for run in runs])
             # The first is every seed once. The rest are drawn again, for the interval.
             draws = [np.arange(seeds), *np.random.default_rng(0).integers(0, seeds, (400, seeds))]
             shares = []
@@ -178,7 +187,9 @@ def compare(spread: float, seeds: int, games: int, *, late: bool) -> None:
                 f"rank error {curves[:, -1].mean():.2f} ± {curves[:, -1].std(ddof=1):.2f}, "
                 f"random {theirs[:, -1].mean():.2f} ± {theirs[:, -1].std(ddof=1):.2f}; "
                 f"needs {shares[0]:.0%} of the games ({low:.0%} to {high:.0%}); "
-                f"intervals hold {np.mean([held for _, held in runs]):.1%}",
+                f"margin {np.mean([run.margin for run in runs]):.0f}, "
+                f"random {np.mean([run.margin for run in base]):.0f}; "
+                f"intervals hold {np.mean([run.held for run in runs]):.1%}",
                 flush=True,
             )
 
@@ -201,7 +212,7 @@ def main() -> None:
         print(f"Seating {bots:,} waiting bots: {1e6 * seating_cost(bots):.0f} µs a table")
     for spread in arguments.spread:
         compare(spread, arguments.seeds, arguments.games, late=False)
-    compare(arguments.spread[0], arguments.seeds, arguments.games, late=True)
+        compare(spread, arguments.seeds, arguments.games, late=True)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ from euchre_ladder.results import Rating
 CANDIDATES = 24
 _LEAST_DOUBT, _MOST_DOUBT = 0.5, 4.0
 # In Elo: company is as good as company this much nearer in strength, if it has not been met lately,
-# or has an interval twice as wide, or is not resting, or has the best of the luck.
-_FRESH, _UNCERTAIN, _AWAKE, _LUCK = 100.0, 200.0, 300.0, 100.0
-_REMEMBERED = 6
+# or is twice as much in doubt, or is not resting, or has the best of the luck.
+_FRESH, _UNCERTAIN, _AWAKE, _LUCK = 100.0, 200.0, 300.0, 200.0
+_REMEMBERED = 24
 # An owner's new versions go before other owners' only so often.
 _FAVOURS_AT_ONCE, _FAVOUR_SECONDS = 3, 600.0
 
@@ -28,7 +28,7 @@ class Form:
     def __init__(self, settled_games: int) -> None:
         self.settled_games = settled_games or math.inf
         self._ratings: dict[int, Rating] = {}
-        self._usual_elo = self._usual_width = 0.0
+        self._usual_elo = self._usual_games = 0.0
         self._favoured: dict[int, bool] = {}
         self._favours: dict[int, Ration] = defaultdict(
             lambda: Ration(_FAVOURS_AT_ONCE, _FAVOUR_SECONDS)
@@ -42,7 +42,7 @@ class Form:
         here = [rating for id, rating in self._ratings.items() if self.favoured(id)]
         if usual := here or self._ratings.values():
             self._usual_elo = median(rating.elo for rating in usual)
-            self._usual_width = median(rating.high - rating.low for rating in usual)
+            self._usual_games = median(rating.games for rating in usual)
 
     def greet(self, version: Version, now: float) -> None:
         """Take in that a version is here to play."""
@@ -51,6 +51,11 @@ class Form:
             self._favoured[version.id] = favours.due <= now
             if self._favoured[version.id] and not self.games(version.id):
                 favours.take(now)
+
+    @property
+    def owners(self) -> int:
+        """How many have come to play."""
+        return len(self._favours)
 
     def favoured(self, version: int) -> bool:
         """Whether being new or uncertain may put it before other owners' versions."""
@@ -64,12 +69,14 @@ class Form:
         return self.games(version) >= self.settled_games
 
     def doubt(self, version: int) -> float:
-        """The width of its interval over the usual width, within bounds."""
+        """How uncertain it is beside the usual version, within bounds.
+
+        By games and not by the interval: that stays wide at the ends of the field, where the order
+        is plainest, and includes the anchor's error, which a version's own games do not lessen.
+        """
         most = _MOST_DOUBT if self.favoured(version) else 1.0
-        rating = self._ratings.get(version)
-        if not rating or not self._usual_width:
-            return most
-        return min(most, max(_LEAST_DOUBT, (rating.high - rating.low) / self._usual_width))
+        games = self.games(version)
+        return min(most, max(_LEAST_DOUBT, math.sqrt(self._usual_games / games))) if games else most
 
     def company(
         self, version: int, candidates: Sequence[tuple[int, bool]], count: int, random: Random

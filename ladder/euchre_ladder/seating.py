@@ -60,7 +60,7 @@ def parties(
     awake, resting = _Pool(queue), _Pool(each for each in by_owner.values() if each.resting)
     # With this many to choose from, there is no call to wait for more.
     enough = min(owners, CANDIDATES, max(players, owners // 2))
-    share = anchor_share(max(owners, len(by_owner)))
+    share = anchor_share(form.owners)
     for first in queue:
         if first not in awake or (len(awake) < enough and now - first.since < PATIENCE):
             continue

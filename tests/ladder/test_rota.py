@@ -57,7 +57,7 @@ def test_no_owner_meets_itself_and_a_failing_version_is_nobodys_opponent():
 
 
 def test_opponents_are_near_in_strength_and_vary_and_the_anchor_keeps_playing():
-    turns, me, met = rota(dict.fromkeys(CROWD, 500), lambda each: 20 * each.id), CROWD[20], []
+    turns, me, met = rota(dict.fromkeys(CROWD, 500), lambda each: 80 * each.id), CROWD[20], []
     for _ in range(200):
         met += turns.opponents(me, turns.due(CROWD, 0), HOUSE, 1, 0)
         spell(turns, me, *{met[-1]} - {*HOUSE}, seconds=0)

@@ -13,12 +13,12 @@ def bot(id, since=0.0, **more):
     return Waiting(id, id, id, since, **more)
 
 
-def form_of(elos, margins=None):
+def form_of(elos, games=None):
     form = Form(0)
     for id in range(len(elos)):
         form.greet(Version(id, Bot(id, "bot", id, "owner"), "1"), 0)
-    rated = enumerate(zip(elos, margins or [50] * len(elos), strict=True))
-    form.take(Rating(id, elo, elo - m, elo + m, 100, 50) for id, (elo, m) in rated)
+    rated = enumerate(zip(elos, games or [400] * len(elos), strict=True))
+    form.take(Rating(id, elo, elo - 50, elo + 50, n, 0) for id, (elo, n) in rated)
     return form
 
 
@@ -46,14 +46,14 @@ def test_a_bot_waits_a_little_for_a_busy_rival_and_in_a_crowd_for_a_choice():
 
 
 def test_the_uncertain_are_served_first_but_not_before_one_who_has_waited_seconds():
-    form = form_of([1000] * 9, [50] * 8 + [200])
+    form = form_of([1000] * 9, [400] * 8 + [20])
     waiting = [bot(id, 9.8) for id in range(1, 8)] + [bot(8, 10.0)]
     assert tables(waiting, 9, 10.0, form=form)[0].bots[0] == 8
     assert tables([*waiting, bot(0, 7.0)], 9, 10.0, form=form)[0].bots[0] == 0
 
 
 def test_company_is_near_in_strength_and_varies_and_the_anchor_keeps_playing():
-    form, waiting = form_of([20 * id for id in range(40)]), [bot(id) for id in range(40)]
+    form, waiting = form_of([40 * id for id in range(40)]), [bot(id) for id in range(40)]
     waiting[20] = bot(20, -1.0)
     firsts = [tables(waiting, 40, 1.0, seed=seed, form=form)[0] for seed in range(100)]
     met = [other for party in firsts for other in party.bots[1:]]
