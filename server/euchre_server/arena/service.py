@@ -155,14 +155,15 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
         self, request: arena_pb2.ExportGamesRequest, context: Context
     ) -> None:
         ladder = await self._played(request.ladder)
+        if pruned := await consult(self._store.pruning.pruned, ladder):
+            await context.write(arena_pb2.ExportGamesResponse(pruned=pruned))
         after, through = 0, await consult(self._store.games.newest, ladder)
         while page := await consult(self._store.games.records, ladder, after, through, _EXPORTED):
             games = map(record_pb2.GameRecord.FromString, page.values())
             await context.write(arena_pb2.ExportGamesResponse(games=games))
             after = max(page)
-        # Counted last, in case a pruning overtook the export.
-        if pruned := await consult(self._store.pruning.pruned, ladder):
-            await context.write(arena_pb2.ExportGamesResponse(pruned=pruned))
+        if (by_now := await consult(self._store.pruning.pruned, ladder)) > pruned:
+            await context.write(arena_pb2.ExportGamesResponse(pruned=by_now))
 
     async def _played(self, name: str) -> str:
         """A name under which games are listed: a ladder's, or a final's."""

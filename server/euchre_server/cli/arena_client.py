@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from threading import Timer
 from time import sleep
 from typing import Self, TypeVar
 
@@ -48,17 +49,6 @@ class NameTaken(UserError):
 
 class PlaceLost(UserError):
     """The arena does not know the place from which it was asked to go on."""
-
-
-class Incomplete(UserError):
-    """An export has given all that it can, and lacks the games whose replays were pruned."""
-
-    def __init__(self, pruned: int) -> None:
-        super().__init__(
-            f"The export is incomplete: the replays of {pruned:,} of the ladder's games were "
-            "pruned, so it does not give the ladder's standings."
-        )
-        self.pruned = pruned
 
 
 class CutOff(UserError):
@@ -125,31 +115,28 @@ class ArenaClient:
     def game(self, game_id: str, owner_key: str | None) -> record_pb2.GameRecord:
         return self._call(self._stub.GetGame, arena_pb2.GetGameRequest(id=game_id), owner_key).game
 
-    def export(self, ladder: str) -> Iterator[record_pb2.GameRecord]:
-        """All of a ladder's games, oldest first. It takes as long as it takes."""
+    def export(
+        self, ladder: str, lacking: Callable[[int], None]
+    ) -> Iterator[record_pb2.GameRecord]:
+        """A ladder's games, oldest first, however long. `lacking` is told of pruned ones."""
         self.ladders()  # With a deadline, in case nothing answers.
         try:
             for response in self._stub.ExportGames(arena_pb2.ExportGamesRequest(ladder=ladder)):
                 yield from response.games
                 if response.pruned:
-                    raise Incomplete(response.pruned)
+                    lacking(response.pruned)
         except grpc.RpcError as error:
             raise self._explained(error.code(), error.details() or "") from None
 
     def hosting(self, slow: Callable[[], None]) -> hosting_pb2.GetHostingResponse:
         """A new arena answers once it has furnished its sandbox. `slow` is called if that lasts."""
         self.ladders()  # With a deadline, in case nothing answers.
-        call = self._stub.GetHosting.future(hosting_pb2.GetHostingRequest())
+        notice = Timer(_SLOW_SECONDS, slow)
+        notice.start()
         try:
-            try:
-                return call.result(_SLOW_SECONDS)
-            except grpc.FutureTimeoutError:
-                slow()
-                return call.result()
-        except grpc.RpcError as error:
-            raise self._explained(error.code(), error.details() or "") from None
+            return self._call(self._stub.GetHosting, hosting_pb2.GetHostingRequest(), patient=True)
         finally:
-            call.cancel()
+            notice.cancel()
 
     def submit(
         self,
@@ -206,12 +193,17 @@ class ArenaClient:
         self._call(self._stub.Nominate, request, owner_key)
 
     def _call(
-        self, method: Callable[..., _Reply], request: object, owner_key: str | None = None
+        self,
+        method: Callable[..., _Reply],
+        request: object,
+        owner_key: str | None = None,
+        *,
+        patient: bool = False,
     ) -> _Reply:
-        waited = 0
+        waited, timeout = 0, None if patient else DEADLINE_SECONDS
         while True:
             try:
-                return method(request, timeout=DEADLINE_SECONDS, metadata=_bearer(owner_key))
+                return method(request, timeout=timeout, metadata=_bearer(owner_key))
             except grpc.RpcError as error:
                 wait = _retry_after(error)
                 if not wait or waited + wait > PATIENCE_SECONDS:

@@ -1,7 +1,7 @@
 """`euchre export`: writes the games of a log or an arena as a log or as EGN files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -45,21 +45,24 @@ def export(
     bot: Annotated[
         str, typer.Option(metavar="NAME", show_default=False, help="Only this bot's games.")
     ] = "",
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Go on though some replays were pruned.")
+    ] = False,
     server: Server = DEFAULT_SERVER,
     as_json: Json = False,
 ) -> None:
     """Save games as a log, or in Euchre Game Notation."""
     from euchre_ladder.names import name_key
-    from euchre_server.cli.arena_client import Incomplete
 
-    incomplete: Incomplete | None = None
+    pruned = 0
 
-    def available() -> "Iterator[GameRecord]":
-        nonlocal incomplete
-        try:
-            yield from _games(source, ladder, server)
-        except Incomplete as error:
-            incomplete = error
+    def lacking(count: int) -> None:
+        nonlocal pruned
+        pruned = count
+        gone = f"The replays of {count:,} of the ladder's games were pruned"
+        if not partial:
+            raise UserError(f"{gone}, so an export is incomplete. Add --partial to get the rest.")
+        warn(f"{gone}, so this export is incomplete and does not give its standings.")
 
     if source and ladder:
         raise UserError(f"--ladder chooses among an arena's games, so it cannot go with {source}.")
@@ -67,33 +70,32 @@ def export(
         raise UserError(f"{out} is the log to be read. Name another with --out.")
     games: Iterator[GameRecord] = (
         game
-        for game in counted(available(), "games read")
+        for game in counted(_games(source, ladder, server, lacking), "games read")
         if not bot or name_key(bot) in (name_key(player.name) for player in game.players)
     )
     # Nothing is made or replaced until there is something to put there.
     if (first := next(games, None)) is None:
-        raise incomplete or UserError(f"There are no games{f' of {bot}' if bot else ''} to export.")
+        raise UserError(f"There are no games{f' of {bot}' if bot else ''} to export.")
     write = _write_egn if format is Format.EGN else _write_log
     written, refused = write(chain([first], games), out)
     if as_json:
-        pruned = incomplete.pruned if incomplete else 0
         say_json({"games": written, "refused": refused, "pruned": pruned, "out": str(out)})
     elif written:
         say(f"Wrote {written:,} game{'s' * (written > 1)} to {out}.")
-    if incomplete:
-        raise incomplete
     if refused:
         raise UserError(f"{refused:,} game{'s' * (refused > 1)} could not be written as EGN.")
 
 
-def _games(source: str, ladder: str, server: str) -> "Iterator[GameRecord]":
+def _games(
+    source: str, ladder: str, server: str, lacking: Callable[[int], None]
+) -> "Iterator[GameRecord]":
     from euchre_server.cli.arena_client import ArenaClient
     from euchre_server.records.egn import is_egn
     from euchre_server.records.log import LogCutOff, read_log
 
     if not names_a_file(source):
         with ArenaClient(server) as arena:
-            yield from [arena.game(source, None)] if source else arena.export(ladder)
+            yield from [arena.game(source, None)] if source else arena.export(ladder, lacking)
     elif is_egn(Path(source)):
         raise UserError(f"{source} is EGN already, and cannot be a log, as it has no secret.")
     else:

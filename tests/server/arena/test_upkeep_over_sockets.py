@@ -51,7 +51,9 @@ def test_void_backup_and_prune_while_the_arena_runs(own_arena, euchre, tmp_path)
     id = games[2].id
     for command in (["replay", id], ["review", id], ["export", id, "--out", "one.jsonl"]):
         assert "was pruned to save space. Its result stands: house:" in euchre(*command, status=1)
-    assert "is incomplete" in euchre("export", "--ladder", "blitz", "--out", "x.jsonl", status=1)
+    whole = (tmp_path / "all.jsonl").read_bytes()
+    assert "is incomplete" in euchre("export", "--ladder", "blitz", "--out", "all.jsonl", status=1)
+    assert (tmp_path / "all.jsonl").read_bytes() == whole
     for path in (f"games/{id}", f"api/v1/games/{id}/frames", "api/v1/ladders/blitz/games.jsonl"):
         with pytest.raises(HTTPError) as refused:
             urlopen(f"{arena.web}/{path}", timeout=DEADLINE)
