@@ -621,8 +621,8 @@ class ExportGamesResponse(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     PRUNED_FIELD_NUMBER: _builtins.int
     pruned: _builtins.int
-    """If the ladder has pruned replays, the last response says how many. Those games are left out,
-    so the export is incomplete and does not give the ladder's ratings.
+    """If the ladder has pruned replays, the first response says how many, as does the last if more
+    were pruned meanwhile. Those games are left out, so the export does not give the ratings.
     """
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[_record_pb2.GameRecord]:
