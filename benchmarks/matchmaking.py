@@ -159,39 +159,34 @@ def games_to_reach(error: float, curve: NDArray[np.float64], marks: Sequence[int
     return float(games[reached.argmax() if reached.any() else -1])
 
 
-def compare(spread: float, seeds: int, games: int, *, late: bool) -> None:
+def compare(ours: Matchmaker, spread: float, seeds: int, games: int, *, late: bool) -> None:
     marks = np.geomspace(games / (60 if late else 12), games, 14).astype(int).tolist()
     earlier = games if late else 0
-    for baseline, ours in [
-        (random_open, [hosted_open] if late else [remote_open, hosted_open]),
-        (random_pairs, [hosted_pairs]),
-    ]:
-        base = [simulate(baseline, spread, s, marks, earlier=earlier) for s in range(seeds)]
-        theirs = np.array([run.errors for run in base])
-        for matchmaker in ours:
-            runs = [simulate(matchmaker, spread, s, marks, earlier=earlier) for s in range(seeds)]
-            curves = np.array([run.errors for run in runs])
-            # The first is every seed once. The rest are drawn again, for the interval.
-            draws = [np.arange(seeds), *np.random.default_rng(0).integers(0, seeds, (400, seeds))]
-            shares = []
-            for draw in draws:
-                target = theirs[draw, -3:].mean()
-                needs = [
-                    games_to_reach(target, each[draw].mean(axis=0), marks)
-                    for each in (curves, theirs)
-                ]
-                shares.append(needs[0] / needs[1])
-            low, high = np.percentile(shares[1:], [2.5, 97.5])
-            print(
-                f"{'late' if late else 'all new':<8}spread {spread:g}  {matchmaker.__name__:<13}"
-                f"rank error {curves[:, -1].mean():.2f} ± {curves[:, -1].std(ddof=1):.2f}, "
-                f"random {theirs[:, -1].mean():.2f} ± {theirs[:, -1].std(ddof=1):.2f}; "
-                f"needs {shares[0]:.0%} of the games ({low:.0%} to {high:.0%}); "
-                f"margin {np.mean([run.margin for run in runs]):.0f}, "
-                f"random {np.mean([run.margin for run in base]):.0f}; "
-                f"intervals hold {np.mean([run.held for run in runs]):.1%}",
-                flush=True,
-            )
+    baseline = random_pairs if ours is hosted_pairs else random_open
+    base = [simulate(baseline, spread, seed, marks, earlier=earlier) for seed in range(seeds)]
+    runs = [simulate(ours, spread, seed, marks, earlier=earlier) for seed in range(seeds)]
+    theirs = np.array([run.errors for run in base])
+    curves = np.array([run.errors for run in runs])
+    # The first is every seed once. The rest are drawn again, for the interval.
+    draws = [np.arange(seeds), *np.random.default_rng(0).integers(0, seeds, (400, seeds))]
+    shares = []
+    for draw in draws:
+        target = theirs[draw, -3:].mean()
+        needs = [
+            games_to_reach(target, each[draw].mean(axis=0), marks) for each in (curves, theirs)
+        ]
+        shares.append(needs[0] / needs[1])
+    low, high = np.percentile(shares[1:], [2.5, 97.5])
+    print(
+        f"{'late' if late else 'all new':<8}spread {spread:g}  {ours.__name__:<13}"
+        f"rank error {curves[:, -1].mean():.2f} ± {curves[:, -1].std(ddof=1):.2f}, "
+        f"random {theirs[:, -1].mean():.2f} ± {theirs[:, -1].std(ddof=1):.2f}; "
+        f"needs {shares[0]:.0%} of the games ({low:.0%} to {high:.0%}); "
+        f"margin {np.mean([run.margin for run in runs]):.0f}, "
+        f"random {np.mean([run.margin for run in base]):.0f}; "
+        f"intervals hold {np.mean([run.held for run in runs]):.1%}",
+        flush=True,
+    )
 
 
 def seating_cost(bots: int) -> float:
@@ -204,15 +199,18 @@ def seating_cost(bots: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--games", type=int, default=12_000)
     parser.add_argument("--spread", type=float, nargs="+", default=[100, 250], help="in Elo")
     arguments = parser.parse_args()
     for bots in (100, 1000, 10_000):
         print(f"Seating {bots:,} waiting bots: {1e6 * seating_cost(bots):.0f} µs a table")
     for spread in arguments.spread:
-        compare(spread, arguments.seeds, arguments.games, late=False)
-        compare(spread, arguments.seeds, arguments.games, late=True)
+        for ours in (remote_open, hosted_open, hosted_pairs):
+            compare(ours, spread, arguments.seeds, arguments.games, late=False)
+        # Remote bots all play flat out until they settle, so only the rota can favour latecomers.
+        for ours in (hosted_open, hosted_pairs):
+            compare(ours, spread, arguments.seeds, arguments.games, late=True)
 
 
 if __name__ == "__main__":
