@@ -32,6 +32,8 @@ class Plan:
     rounds: int
     games: int
     margin: float
+    # Whether an organiser has cut it short.
+    stopped: bool = False
 
 
 @dataclass(slots=True)

@@ -5,11 +5,11 @@ What cannot be done raises SeasonError. `now` is the caller's, with a time zone.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from euchre_ladder.accounts import Bot, Owner, Version
 from euchre_ladder.names import HOUSE, checked_name, name_key
@@ -63,30 +63,32 @@ class Seasons:
         requires_source: bool = False,
     ) -> Season:
         """Raises BadName too."""
-        name = checked_name(name, "season")
         with self._database.writing() as connection:
-            if connection.scalar(select(seasons.c.id).where(seasons.c.name_key == name_key(name))):
-                raise SeasonError(f"There is already a season {name}. Choose another name.")
-            connection.execute(
-                seasons.insert().values(
-                    name=name,
-                    name_key=name_key(name),
-                    deadline=to_microseconds(deadline),
-                    ladder=ladder,
-                    settings=json.dumps(settings),
-                    requires_source=requires_source,
-                    state="open",
-                )
-            )
+            season = _add(connection, name, deadline, ladder, settings, requires_source)
             log_action(
                 connection,
                 "season open",
-                season=name,
+                season=season.name,
                 deadline=deadline.isoformat(),
                 ladder=ladder,
                 requires_source=requires_source,
             )
-            return _named(connection, name)
+            return season
+
+    def copy(self, name: str, new_name: str) -> Season:
+        """A closed season with the same deadline and entries, for another final. Raises BadName."""
+        with self._database.writing() as connection:
+            old = _named(connection, name)
+            if not old.plan:
+                raise SeasonError(f"{old.name} has had no final yet, so it needs no copy.")
+            terms = old.deadline, old.ladder, old.settings, old.requires_source
+            new = _add(connection, new_name, *terms)
+            entered = season_entries.select().where(season_entries.c.season_id == old.id)
+            for row in connection.execute(entered).mappings().all():
+                connection.execute(season_entries.insert(), {**row, "season_id": new.id})
+            _update(connection, new, state="closed")
+            log_action(connection, "season copy", season=new.name, of=old.name)
+            return _named(connection, new.name)
 
     def all(self) -> list[Season]:
         """The latest deadline first."""
@@ -184,6 +186,16 @@ class Seasons:
             log_action(connection, "season final", season=season.name, **asdict(plan))
             return _named(connection, name)
 
+    def stop_final(self, name: str) -> Season:
+        """Have the arena end it, and rate the games that it has."""
+        with self._database.writing() as connection:
+            season = _named(connection, name)
+            if season.state != "running" or not season.plan:
+                raise SeasonError(f"The final of {season.name} is not running.")
+            _update(connection, season, plan=json.dumps(asdict(replace(season.plan, stopped=True))))
+            log_action(connection, "season stop", season=season.name)
+            return _named(connection, name)
+
     def save_progress(self, season: Season, progress: Progress) -> None:
         with self._database.writing() as connection:
             _update(connection, season, progress=json.dumps(asdict(progress)))
@@ -200,18 +212,28 @@ class Seasons:
             )
             return {row[0]: row[1] for row in connection.execute(query)}
 
-    def student_ids(self) -> dict[Owner, str | None]:
-        """Of every owner who is not banned. For the organiser alone."""
-        query = select(owners.c.id, owners.c.name, owners.c.student_id).where(
-            owners.c.banned.is_(None), owners.c.name != HOUSE
-        )
+    def student_ids(self, season: Season) -> dict[Owner, str | None]:
+        """Of the owners who could have entered. For the organiser alone."""
+        admitted: ColumnElement[bool] = owners.c.banned.is_(None)
+        if season.finished:
+            then = to_microseconds(season.finished)
+            admitted = (admitted | (owners.c.banned > then)) & (owners.c.created <= then)
+        query = select(owners.c.id, owners.c.name, owners.c.student_id)
         with self._database.reading() as connection:
-            return {Owner(id, name): student for id, name, student in connection.execute(query)}
+            rows = connection.execute(query.where(admitted, owners.c.name != HOUSE))
+            return {Owner(id, name): student for id, name, student in rows}
 
     def finish(self, season: Season, placings: Sequence[Placing], now: datetime) -> None:
         of_season = season_standings.c.season_id == season.id
         with self._database.writing() as connection:
             connection.execute(season_standings.delete().where(of_season))
+            # Those of banned owners. From here on, no ban changes the season.
+            connection.execute(
+                season_entries.delete().where(
+                    season_entries.c.season_id == season.id,
+                    season_entries.c.version_id.not_in([each.version.id for each in placings]),
+                )
+            )
             for placing in placings:
                 figures = {figure: getattr(placing, figure) for figure in _FIGURES}
                 connection.execute(
@@ -231,6 +253,31 @@ class Seasons:
                 .order_by(season_standings.c.rank.nulls_last(), owners.c.name_key)
             )
             return [Placing(_version(row), *row[-len(_FIGURES) :]) for row in rows]
+
+
+def _add(
+    connection: Connection,
+    name: str,
+    deadline: datetime,
+    ladder: str,
+    settings: Mapping[str, Any],
+    requires_source: bool,
+) -> Season:
+    name = checked_name(name, "season")
+    if connection.scalar(select(seasons.c.id).where(seasons.c.name_key == name_key(name))):
+        raise SeasonError(f"There is already a season {name}. Choose another name.")
+    connection.execute(
+        seasons.insert().values(
+            name=name,
+            name_key=name_key(name),
+            deadline=to_microseconds(deadline),
+            ladder=ladder,
+            settings=json.dumps(settings),
+            requires_source=requires_source,
+            state="open",
+        )
+    )
+    return _named(connection, name)
 
 
 def _named(connection: Connection, name: str) -> Season:
@@ -295,7 +342,7 @@ def _enter(
     )
 
 
-def _of_owner(season: Season, owner_id: int) -> tuple[Any, ...]:
+def _of_owner(season: Season, owner_id: int) -> tuple[ColumnElement[bool], ...]:
     return season_entries.c.season_id == season.id, season_entries.c.owner_id == owner_id
 
 

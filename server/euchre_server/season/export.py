@@ -48,7 +48,7 @@ class Line:
 
 def lines(store: Store, season: Season) -> list[Line]:
     """Every entry, best first once there are ranks, and then every student who has none."""
-    students = store.seasons.student_ids()
+    students = store.seasons.student_ids(season)
     placings = {placing.version: placing for placing in store.seasons.standings(season.name)}
     found = []
     for entry in store.seasons.entries(season.name):

@@ -41,7 +41,7 @@ def playing_seconds(budget: float) -> float:
 
 def last_moment(budget: float) -> float:
     """When any game that is still running is voided."""
-    return max(budget * 0.995 - 4, budget / 2)
+    return max(budget * 0.995 - 6, budget / 2)
 
 
 class Final:
@@ -61,6 +61,8 @@ class Final:
         self._speeds = [Speed(*self._plan.speed)]
         self._met, self._random = Meetings(), SystemRandom()
         self._drawing = asyncio.Lock()
+        self._lanes: list[asyncio.Task[None]] = []
+        self._stopped = False
         # By version id, the deals played, and those that a running heat owes.
         self._deals: Counter[int] = Counter()
         self._failures: Counter[int] = Counter()
@@ -77,11 +79,17 @@ class Final:
                     asyncio.timeout(last_moment(self._plan.seconds) - self._spent),
                     asyncio.TaskGroup() as lanes,
                 ):
-                    for _ in range(self._venue.shape.heats_at_once):
-                        lanes.create_task(self._run_heats())
+                    count = 0 if self._stopped else self._venue.shape.heats_at_once
+                    self._lanes = [lanes.create_task(self._run_heats()) for _ in range(count)]
         finally:
             saving.cancel()
             await self._save()
+
+    def stop(self) -> None:
+        """Make `play` return now."""
+        self._stopped = True
+        for lane in self._lanes:
+            lane.cancel()
 
     @property
     def _spent(self) -> float:

@@ -41,8 +41,9 @@ class Steward:
         store.seasons.close_due(datetime.now(UTC))
         self._store, self._grounds, self._sandbox, self._aside = store, grounds, sandbox, aside
         self._deadlines, self._work = asyncio.Event(), asyncio.Event()
+        self._playing: dict[str, Final] = {}
         self._trials: list[Action] = []
-        for name in ("season open", "season deadline", "season final", TRIAL):
+        for name in ("season open", "season deadline", "season final", "season stop", TRIAL):
             heeding.on(name, self._heed)
 
     async def run(self) -> None:
@@ -53,6 +54,10 @@ class Steward:
     async def _heed(self, action: Action) -> None:
         if action.name == TRIAL:
             self._trials.append(action)
+        elif action.name == "season stop" and (
+            final := self._playing.get(action.details["season"])
+        ):
+            final.stop()
         self._deadlines.set()
         self._work.set()
 
@@ -104,7 +109,12 @@ class Steward:
         assert season.plan
         log.info("final playing", season=season.name)
         async with self._venue(season, season.plan.pace) as (venue, entries):
-            await Final(season, entries, self._store, venue).play()
+            final = Final(season, entries, self._store, venue)
+            self._playing = {season.name: final}
+            # Read again, as a stop that came before this line found nothing to stop.
+            season = await asyncio.to_thread(self._store.seasons.named, season.name)
+            if season.plan and not season.plan.stopped:
+                await final.play()
             await venue.conclude()
         await asyncio.to_thread(shutil.rmtree, unpacking_place(self._grounds.data), True)
         log.info("final finished", season=season.name)

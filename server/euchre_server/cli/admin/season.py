@@ -131,6 +131,29 @@ def entry(
 season.command()(season_final.final)
 
 
+@season.command()
+def stop(name: Name, data: Data = DATA, as_json: Json = False) -> None:
+    """End a running final for good, with standings from the games so far."""
+    with opened_seasons(data) as store:
+        stopped = store.seasons.stop_final(name)
+    if as_json:
+        say_json(described(stopped))
+    else:
+        say(f"The arena will end the final of {stopped.name}, and rate the games that it has.")
+
+
+@season.command()
+def copy(
+    name: Name,
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The copy's name.")],
+    data: Data = DATA,
+    as_json: Json = False,
+) -> None:
+    """Make a closed season of the same entries, to play a final again."""
+    with opened_seasons(data) as store:
+        report(store, store.seasons.copy(name, new), as_json=as_json, entries=False)
+
+
 @season.command("export")
 def export_season(
     name: Name,

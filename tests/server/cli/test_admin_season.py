@@ -1,0 +1,146 @@
+import csv
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from sqlalchemy import create_engine
+
+from euchre_ladder.games import Seat, StoredGame
+from euchre_ladder.seasons import Plan, SeasonError
+from euchre_ladder.store import Store, sqlite_url
+from euchre_ladder.store.schema import owners
+from euchre_server.season.export import folder_name
+from euchre_server.season.placings import conclude
+from tests.server.season.field import upload
+
+NOW, HOUR = datetime.now(UTC), timedelta(hours=1)
+
+
+@pytest.fixture
+def url(tmp_path):
+    return sqlite_url(tmp_path / "arena.sqlite")
+
+
+@pytest.fixture
+def store(url):
+    with Store(url) as store:
+        yield store
+
+
+@pytest.fixture
+def season(run_euchre, store, tmp_path):
+    return lambda *args: run_euchre("admin", "season", *args, "--data", tmp_path)
+
+
+def entered(store):
+    return {e.version.bot.name: (e.version.label, e.how) for e in store.seasons.entries("s")}
+
+
+def test_entries_are_frozen_by_the_stored_times_and_thaw_if_the_deadline_moves(store):
+    store.seasons.open("s", NOW - HOUR, "pairs", {})
+    first = {name: upload(store, name, at=NOW - 3 * HOUR) for name in ("ann", "bob", "cy", "di")}
+    for name in ("ann", "bob", "cy"):
+        upload(store, name, "2", at=NOW - 2 * HOUR)
+    store.seasons.nominate("s", first["bob"], NOW - 2 * HOUR)
+    store.uploads.choose(first["cy"].bot, "1")
+    late = upload(store, "ann", "3")
+    upload(store, "ed")
+    store.owners.ban("di", "")
+    frozen = {"ann": ("2", "latest"), "bob": ("1", "nominated"), "cy": ("1", "latest")}
+    assert entered(store) == frozen
+    with pytest.raises(SeasonError, match="frozen"):
+        store.seasons.nominate("s", late, NOW)
+    store.seasons.close_due(NOW)
+    store.uploads.choose(first["cy"].bot, "2")
+    assert entered(store) == frozen
+    store.seasons.move_deadline("s", NOW + HOUR)
+    assert entered(store) == frozen | {
+        n: (v, "latest") for n, v in [("ann", "3"), ("cy", "2"), ("ed", "1")]
+    }
+
+
+def test_an_organiser_enters_a_late_upload_and_leaves_an_owner_out(season, store):
+    upload(store, "ann")
+    assert season("open", "s", "--deadline", "now").status == 0
+    upload(store, "bob")
+    assert (
+        season("entry", "s", "bob").status == season("entry", "s", "ann", "--leave-out").status == 0
+    )
+    store.seasons.close_due(datetime.now(UTC))
+    assert entered(store) == {"bob": ("1", "organiser")}
+    assert [each.name for each in store.actions.after(0)] == ["season open", *["season entry"] * 2]
+    assert json.loads(season("list", "--json").out)["seasons"][0]["entries"] == 1
+
+
+def test_mistakes_get_one_line(season, store, tmp_path):
+    season("open", "s", "--deadline", "2999-01-01")
+    upload(store, "ann"), upload(store, "bob")
+    season("open", "shut", "--deadline", "now")
+    for words, cause in [
+        (("open", "S", "--deadline", "now"), "already a season"),
+        (("open", "a b", "--deadline", "now"), "only letters"),
+        (("open", "t", "--deadline", "now", "--ladder", "x"), "no ladder 'x'"),
+        (("open", "t", "--deadline", "now", "--pace", "-1"), "--pace"),
+        (("status", "t"), "This arena has: s, shut"),
+        (("entry", "s", "ann", "--version", "9"), "Its uploads: 1"),
+        (("final", "s", "--time", "1h"), "is open until"),
+        (("final", "shut", "--time", "1h"), "euchre serve"),
+        (("export", "s", "--out", tmp_path / "out"), "is open"),
+        (("export", "shut", "--out", tmp_path), "not empty"),
+    ]:
+        ran = season(*words)
+        assert ran.status and cause in ran.err and ran.err.count("\n") == 1, ran
+
+
+def test_the_export_is_by_student_id_and_never_drifts(season, store, url, tmp_path):
+    season("open", "s", "--deadline", "2999-01-01", "--require-source")
+    ann = upload(store, "ann", code="# ann's")
+    bob = upload(store, "bob", scripted=False, source="// bob's")
+    upload(store, "cy", scripted=False), upload(store, "di"), upload(store, "ed")
+    engine = create_engine(url)
+    with engine.begin() as connection:
+        for name, id in {"ann": "007", "bob": "../=x", "cy": "c3", "di": "d4"}.items():
+            connection.execute(owners.update().where(owners.c.name == name).values(student_id=id))
+    engine.dispose()
+    season("deadline", "s", "now")
+    store.owners.ban("ed", "")
+    store.seasons.start_final("s", Plan(60, 0, [1, 1], 1, 100, 30), datetime.now(UTC))
+    seats = (Seat(ann.id, 0), Seat(bob.id, 1)) * 2
+    games = [
+        StoredGame(f"g{n}", "final:s", seats, (1, 0), int(n > 19), "", NOW, b"") for n in range(100)
+    ]
+    store.games.write([], games)
+    conclude(url, "s")
+    assert store.seasons.games(store.seasons.named("s")) == {ann.id: 100, bob.id: 100}
+
+    def exported(out):
+        assert season("export", "s", "--out", out).status == 0
+        return list(csv.DictReader((out / "standings.csv").read_text("utf-8-sig").splitlines()))
+
+    rows = exported(tmp_path / "one")
+    assert [(r["student_id"], r["rank"], r["wins"], r["trouble"]) for r in rows] == [
+        ("'../=x", "1", "80", ""),
+        ("'007", "2", "20", ""),
+        ("d4", "", "0", "finished no game in the time"),
+        ("c3", "", "", "no entry"),
+    ]
+    assert (tmp_path / "one/entries/007/bot/bot.py").read_text() == "# ann's"
+    assert (tmp_path / "one" / rows[0]["folder"] / "source/main.go").read_text() == "// bob's"
+    (
+        store.owners.ban("ann", ""),
+        store.owners.unban("ed"),
+        upload(store, "bob", "2"),
+        upload(store, "flo"),
+    )
+    assert [row for row in exported(tmp_path / "two") if row["owner"] != "ed"] == rows
+    assert "forecast was 100 and ±30" in season("status", "s").out
+    assert "has finished" in season("deadline", "s", "2999-01-01").err
+    assert "not running" in season("stop", "s").err
+    assert season("copy", "s", "again").status == 0
+    assert [e.version for e in store.seasons.entries("again") if e.version.bot == bob.bot] == [bob]
+
+
+def test_folder_names_are_safe_and_distinct():
+    taken = set()
+    names = [folder_name(text, taken) for text in ("..", "a/b", "A_B", "nul", "-rf", "é1")]
+    assert names == ["__", "a_b", "A_B~2", "_nul", "_-rf", "é1"]
