@@ -73,7 +73,7 @@ def _sandbox(hosting: str, data: Path) -> Sandbox:
 
 
 class _Forgetful(Scribe):
-    def begin(self, *_: object) -> None:  # type: ignore[override]
+    def begin(self, *_: object) -> None:
         pass
 
     async def finish(self, games: Iterable[object]) -> None:

@@ -58,7 +58,6 @@ def rate(store: Store, season: Season) -> list[Placing]:
             trouble = trouble or f"had time for {rating.games} games, where most played {usual}"
         rank = 1 + sum(other.elo > rating.elo for other in field)
         figures = rating.elo, rating.low, rating.high, rating.games, rating.wins
-        placings.append(
-            Placing(version, rank, *rank_range(rating, field), *figures, forfeits[id], trouble)
-        )
+        best, worst = rank_range(rating, field)
+        placings.append(Placing(version, rank, best, worst, *figures, forfeits[id], trouble))
     return placings

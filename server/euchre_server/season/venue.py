@@ -101,13 +101,15 @@ class Venue:
         job, hosting = f"{FinalHeat.__module__}:prepare", self._grounds.hosting.model_dump_json()
         data = str(self._grounds.data)
         await asyncio.gather(*(each.run(job, hosting=hosting, data=data) for each in self._workers))
+        timed: list[Speed] = []
         for _ in range(_TRIALS):
-            timed = [
-                each for each in await asyncio.gather(*(self._time(entries) for _ in lanes)) if each
-            ]
-            if timed:
-                return typical(timed)
-        raise SeasonError("No entry that was tried could finish a game. See `euchre admin doctor`.")
+            timed += filter(None, await asyncio.gather(*(self._time(entries) for _ in lanes)))
+            # Several, as one slow entry would else speak for them all.
+            if len(timed) >= min(_TRIALS, self.shape.heats):
+                break
+        if not timed:
+            raise SeasonError("No entry that was tried could play. See `euchre admin doctor`.")
+        return typical(timed)
 
     def speed_of(self, report: Report, seconds: float) -> Speed | None:
         """Of a heat that took `seconds` in all. None if it played nothing."""
