@@ -47,9 +47,12 @@ async def serve(
     port: int,
     web_port: int | None,
     tls: Tls | None,
-    on_ready: Callable[[int, int], None],
+    on_ready: Callable[[int, int, bool], None],
 ) -> None:
-    """Run until SIGINT or SIGTERM. `on_ready` is given the gRPC port and the web's."""
+    """Run until SIGINT or SIGTERM.
+
+    `on_ready` is given the gRPC port, the web's, and whether joining takes an invitation.
+    """
     # Behind a proxy, an arena on loopback is as public as any.
     private = is_loopback(host) and not settings.network.proxies
     registration = settings.registration.decided(loopback=private)
@@ -94,7 +97,7 @@ async def serve(
             orders = Orders(database=database, settings=settings, grpc_port=port, tls=files)
             site = asyncio.create_task(run_site(visitors, orders, arena.online))
             try:
-                on_ready(port, web_port)
+                on_ready(port, web_port, registration.mode == "invitation")
                 await arena.run(stop)
             finally:
                 site.cancel()

@@ -55,19 +55,20 @@ def serve(
     from euchre_server.errors import UserError
     from euchre_server.limits.addresses import is_loopback
 
-    def greet(port: int, web_port: int) -> None:
+    def greet(port: int, web_port: int, by_invitation: bool) -> None:
         name = _EVERYWHERE.get(host, host)
         if tls and tls.names and (host in _EVERYWHERE or host not in tls.names):
             name = tls.names[0]
         server = settings.web.server or ("grpcs://" if tls else "") + address(name, port)
         example = Path(euchre_sdk.__file__).with_name("example.py")
+        joining = ["--invitation", "CODE"] if by_invitation else []
         say(
             "",
             f"The arena is open at {server}. Ctrl-C stops it.",
             f"Watch it at {'https' if tls else 'http'}://{address(name, web_port)}",
             "",
             "To enter a bot, paste this into a second terminal:",
-            f"  {command_line('register', 'mybot', server=server)}",
+            f"  {command_line('register', 'mybot', *joining, server=server)}",
             f"  {command_line('connect', example, '--as', 'mybot', server=server)}",
             "",
             "Then, while it plays or after Ctrl-C, see how it does:",
@@ -75,6 +76,9 @@ def serve(
             f"  {command_line('replay', server=server)}",
             "",
         )
+        if by_invitation:
+            inviting = command_line("admin", "invite", "--count", "1", "--data", data)
+            say("Joining takes an invitation. For a CODE:", f"  {inviting}", "")
         if tls:
             say(
                 "Clients must dial a name that is on the certificate. If no public authority",

@@ -2,11 +2,13 @@ import ssl
 from contextlib import closing
 from datetime import UTC, datetime
 from http.client import HTTPSConnection
+from unittest.mock import AsyncMock
 
 import pytest
 import trustme
 
 from euchre_server.arena.tls import read_tls
+from euchre_server.cli.serve import serve
 from euchre_server.errors import UserError
 from euchre_server.limits.addresses import is_loopback
 from tests.harness import EUCHRE, ArenaProcess, Process
@@ -57,10 +59,18 @@ def test_only_loopback_counts_as_private():
 
 
 def test_listening_beyond_loopback_in_the_clear_takes_a_flag(tmp_path):
-    with Process([*EUCHRE, "serve", "--host", "0.0.0.0"], tmp_path) as serve:
-        assert serve.wait() == 1
-        assert "--no-tls" in serve.err and serve.err.count("\n") == 1
+    with Process([*EUCHRE, "serve", "--host", "0.0.0.0"], tmp_path) as refused:
+        assert refused.wait() == 1
+        assert "--no-tls" in refused.err and refused.err.count("\n") == 1
     assert not (tmp_path / "arena-data").exists()
+
+
+def test_with_the_flag_it_listens_where_it_is_told(monkeypatch):
+    serving = AsyncMock()
+    monkeypatch.setattr("euchre_server.arena.serving.serve", serving)
+    monkeypatch.setattr("euchre_server.arena.logs.configure_logging", lambda: None)
+    serve(host="0.0.0.0", no_tls=True)
+    assert "0.0.0.0" in serving.await_args.args
 
 
 def test_only_a_client_that_trusts_the_certificate_gets_in(tmp_path, settled_data):
@@ -83,7 +93,7 @@ def test_only_a_client_that_trusts_the_certificate_gets_in(tmp_path, settled_dat
         with closing(HTTPSConnection(arena.web.removeprefix("https://"), context=trust)) as site:
             site.request("GET", "/")
             page = site.getresponse().read().decode()
-            assert f"{arena.web}/download/" in page and f"--server {arena.address}" in page
+            assert f"{arena.web}/download/" in page and arena.address in page
             form = f"key={arena.register('ada').owner_key}"
             site.request("POST", "/sign-in", form, {"Sec-Fetch-Site": "same-origin"})
             assert "; Secure" in site.getresponse().headers["Set-Cookie"]

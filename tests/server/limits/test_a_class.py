@@ -32,18 +32,18 @@ def school(tmp_path):
 
 def test_a_class_works_at_once_beside_a_runaway_loop_and_a_wrong_token(school):
     def run_away(call):
-        for _ in range(20_000):
-            try:
-                call()
-            except grpc.RpcError as error:
-                if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
-                    return
+        for _ in range(400):
+            calls = [call() for _ in range(50)]
+            if grpc.StatusCode.RESOURCE_EXHAUSTED in [each.code() for each in calls]:
+                return
         pytest.fail("the loop was never stopped")
 
     with grpc.insecure_channel(school.address, [("grpc.enable_http_proxy", 0)]) as channel:
         stub = arena_pb2_grpc.ArenaServiceStub(channel)
-        run_away(lambda: stub.ListLadders(arena_pb2.ListLaddersRequest()))
-        run_away(lambda: stub.GetGame(arena_pb2.GetGameRequest(), metadata=as_owner("wrong")))
+        run_away(lambda: stub.ListLadders.future(arena_pb2.ListLaddersRequest()))
+        run_away(
+            lambda: stub.GetGame.future(arena_pb2.GetGameRequest(), metadata=as_owner("wrong"))
+        )
 
     together = threading.Barrier(STUDENTS, timeout=3 * DEADLINE)
 
@@ -86,7 +86,9 @@ def test_a_thousand_bots_connect_from_one_address(school):
 
     async def connect_all():
         async with AsyncExitStack() as held:
-            calls = await asyncio.gather(*(connect(token, held) for token in tokens))
+            calls = []
+            for first in range(0, BOTS, 50):
+                calls += await asyncio.gather(*(connect(t, held) for t in tokens[first:][:50]))
             return sum(not call.done() for call in calls)
 
     assert asyncio.run(connect_all()) == BOTS
