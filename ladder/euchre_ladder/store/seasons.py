@@ -5,7 +5,7 @@ What cannot be done raises SeasonError. `now` is the caller's, with a time zone.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields, replace, replace
 from datetime import datetime
 from typing import Any
 
@@ -169,6 +169,19 @@ class Seasons:
                     version = entry.version
                     _enter(connection, season, version.bot.owner_id, version, entry.how)
                 _update(connection, season, state="closed")
+
+    def take_up(self, owner_id: int, arrived: datetime) -> None:
+        """Choose an owner's entry anew, for an upload that was in time but checked too late."""
+        closed = select(seasons).where(
+            seasons.c.state == "closed", seasons.c.deadline > to_microseconds(arrived)
+        )
+        with self._database.writing() as connection:
+            for season in map(_season, connection.execute(closed).all()):
+                chosen = *_of_owner(season, owner_id), season_entries.c.how == "latest"
+                connection.execute(season_entries.delete().where(*chosen))
+                for entry in _entries(connection, replace(season, state="open"), banned_too=True):
+                    if entry.version.bot.owner_id == owner_id:
+                        _enter(connection, season, owner_id, entry.version, entry.how)
 
     def start_final(self, name: str, plan: Plan, now: datetime) -> Season:
         self.close_due(now)

@@ -171,6 +171,7 @@ class Submissions:
                     bot, label, chunks, unpacked.bytes, arrived, scripted=scripted, source=beside
                 )
             response.accepted, response.source_kept = True, with_source
+            self._store.seasons.take_up(bot.owner_id, arrived)
 
         try:
             await to_its_end(keep)
