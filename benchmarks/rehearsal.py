@@ -1,10 +1,9 @@
 """A competition from class list to exported standings: `python -m benchmarks.rehearsal`.
 
-Every step is the `euchre` command that an organiser or a student would type, against a real arena
-whose ladders play meanwhile, without house:master. Each student's bot is house:expert, with a share
-of its moves replaced by random ones. The shares are spread evenly from none to all, and dealt out
-by lot, so the true order is that of the shares. The first step checks, away from any arena, that a
-larger share is weaker.
+Every step is the `euchre` command that an organiser or a student would type, against a real arena.
+Each student's bot is house:expert, with a share of its moves replaced by random ones. The shares
+are spread evenly from none to all, and dealt out by lot, so the true order is that of the shares.
+The first step checks, away from any arena, that a larger share is weaker.
 """
 
 import argparse
@@ -41,7 +40,18 @@ if __name__ == "__main__":
     run(decide)
 """
 _SEASON = "rehearsal"
-_SETTINGS = '[registration]\nmode = "invitation"\n'
+# A class has weeks to hand in. Here the ladder rests early, and leaves the cores to the checks.
+_SETTINGS = """
+[registration]
+mode = "invitation"
+
+[hosting]
+memory_mb = 512
+
+[ladders.open]
+house_games = 0
+settled_games = 2
+"""
 _SUBMITTING_AT_ONCE = 3
 _CHECKED_SHARES = (0, 0.25, 0.5, 0.75, 1)
 
@@ -106,6 +116,7 @@ def rehearse(
     with arena:
         with timed("Getting the sandbox ready"):
             arena.service.GetHosting(GetHostingRequest())
+            arena.channel.close()
         with timed("Class list to invitations, and opening the season"):
             rows = (f"{student},Student {student}\r\n" for student in shares)
             (folder / "class.csv").write_text(f"Student ID,Name\r\n{''.join(rows)}", "utf-8-sig")
@@ -155,7 +166,7 @@ def say_outcome(
 def main(args: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=120)
-    parser.add_argument("--time", default="7m", help="the final's budget")
+    parser.add_argument("--time", default="1h", help="the final's budget")
     parser.add_argument("--pace", help="the final's pace, in place of the default")
     parser.add_argument("--deals", type=int, default=100, help="for each check of the truth")
     parser.add_argument("--seed", type=int, default=1, help="for the shares; deals are fresh")
@@ -172,7 +183,10 @@ def main(args: Sequence[str] | None = None) -> None:
     with timed("Checking the truth"):
         check_truth(options.deals)
     with tempfile.TemporaryDirectory() as scratch, timed("The whole rehearsal"):
-        report, sheet = rehearse(Path(options.keep or scratch).absolute(), shares, final)
+        try:
+            report, sheet = rehearse(Path(options.keep or scratch).absolute(), shares, final)
+        except AssertionError as error:
+            raise SystemExit(f"A step failed. {error}") from None
     say_outcome(report, sheet, shares)
 
 
