@@ -1,6 +1,6 @@
-"""Two real bots that signal by waiting, with a pace and without: `python -m benchmarks.signalling`.
+"""Real bots that signal by waiting, with a pace and without: `python -m benchmarks.signalling`.
 
-The sender sleeps before an answer if its turn's bit is 1. The receiver, in the other seat, reads
+A sender sleeps before an answer if its turn's bit is 1. A receiver, in the other seat, reads
 the bit from the gap between its own answer and its next turn. It is given the best threshold that
 there is, in hindsight, so its score runs a little over a half even when there is nothing to read.
 """
@@ -10,11 +10,11 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from euchre_arena.v1.arbiter_pb2 import Decision, Turn
 from tests.harness import ArenaProcess, wait_until
 
+_BOTS = 24
 _LADDER = '[ladders.duel]\nrules = "two-handed"\nhouse_games = 0\npace = {}\nallowance = 60\n'
 
 
@@ -49,10 +49,9 @@ def gaps_and_bits(folder: Path, pace: float, sleep: float, bits: int) -> list[tu
         ]
 
     with ArenaProcess(folder, settings=_LADDER.format(pace)) as arena:
-        tokens = [arena.register(name).token for name in ("sender", "receiver")]
-        bots: list[Any] = [arena.dial(token) for token in tokens]
-        bots[0].play(send)
-        bots[1].play(receive)
+        tokens = [arena.register(f"bot{number}").token for number in range(_BOTS)]
+        for number, token in enumerate(tokens):
+            arena.dial(token).play(receive if number % 2 else send)
         wait_until(lambda: len(found()) >= bits, f"{bits} bits", seconds=600, every=0.2)
     return found()
 
@@ -63,10 +62,10 @@ def best_score(seen: Sequence[tuple[float, bool]]) -> float:
 
 
 def main() -> None:
-    for pace in (0, 0.1):
+    for pace in (0.5, 0):
         with tempfile.TemporaryDirectory() as folder:
-            seen = gaps_and_bits(Path(folder), pace, sleep=0.04, bits=200)
-        print(f"Pace {pace}: {best_score(seen):.0%} of {len(seen)} bits read right")
+            seen = gaps_and_bits(Path(folder), pace, sleep=0.2, bits=200)
+        print(f"Pace {pace}: {best_score(seen):.0%} of {len(seen)} bits read right", flush=True)
 
 
 if __name__ == "__main__":

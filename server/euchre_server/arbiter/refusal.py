@@ -5,7 +5,7 @@ from typing import Any
 import grpc
 
 # How many refusals this process has made.
-REFUSED = dict.fromkeys((code for code in grpc.StatusCode if code is not grpc.StatusCode.OK), 0)
+REFUSED: dict[grpc.StatusCode, int] = {c: 0 for c in grpc.StatusCode if c is not grpc.StatusCode.OK}
 
 
 class Refusal(Exception):
