@@ -79,7 +79,7 @@ class Pruning:
             yield freed
 
 
-def _old(ladder: str, before: datetime) -> Select[tuple[int]]:
+def _old(ladder: str, before: datetime) -> Select[int]:
     ladder_id = select(ladders.c.id).where(ladders.c.name == ladder).scalar_subquery()
     return (
         select(games.c.number)

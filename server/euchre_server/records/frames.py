@@ -38,6 +38,8 @@ def _of_record(record: GameRecord) -> dict[str, Any]:
         names = [player.stand_in or player.name for player in record.players]
         words.append(_winner_words(rules, winner, names, how))
     where = f"Ladder {record.ladder}" if record.ladder else "Local match"
+    if void:
+        where = f"Void: {result.reason.rstrip('.')} · {where}"
     return {
         "id": record.id,
         "about": _about(rules, where, time_words(record.ended), board=board),

@@ -13,6 +13,7 @@ from euchre_ladder.store import Store, backups, sqlite_url
 from euchre_server.arena import pruner
 from euchre_server.arena.serving import sole_use_of
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.records.frames import frames_of
 from euchre_server.records.verifying import verify_record
 from tests.server.records.sample_games import sample_game
 
@@ -84,6 +85,7 @@ def test_void_asks_first_spares_finals_and_rates_a_stopped_arena_again(admin, da
     verify_record(record)
     assert record.hands and record.result.reason == "it lied"
     assert not record.result.HasField("winner")
+    assert frames_of(record)["about"][0].startswith("Void: it lied")
 
 
 @pytest.mark.parametrize(
@@ -183,7 +185,7 @@ def test_a_bad_backup_gets_one_line_and_replaces_nothing(admin, backup, data):
         (b"", "is not a backup"),
         (before, "is not a backup"),
         (whole[:middle], "cut short or damaged"),
-        (whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :], "cut short or damaged"),
+        (saying().replace(b"game00000001", b"game00000009"), "cut short or damaged"),
         (repacked(whole, "arena.sqlite", lambda db: db[: len(db) // 2]), "is damaged"),
         (repacked(whole, "arena.sqlite", lambda db: b""), "is damaged"),
         (saying(format_version=2), "newer release"),
