@@ -31,8 +31,8 @@ def season(
         seasons = list_json(arena.seasons())["seasons"]
         if not (seasons or name):
             if as_json:
-                nothing = {"season": None, "entries": [], "standings": [], "margin": None}
-                say_json({**nothing, "entry": None, "without_source": [], "seasons": []})
+                lists = ("entries", "standings", "without_source", "seasons")
+                say_json(dict.fromkeys(("season", "margin", "entry")) | dict.fromkeys(lists, ()))
             else:
                 say("This arena has had no season yet.")
             return

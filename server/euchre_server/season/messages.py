@@ -3,6 +3,8 @@
 from dataclasses import fields
 from datetime import datetime
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from euchre_arena.v1 import season_pb2
 from euchre_ladder.accounts import Version
 from euchre_ladder.seasons import Placing, Season, SeasonError
@@ -22,14 +24,14 @@ def season_meant(store: Store, name: str, now: datetime) -> Season:
 
 def list_message(store: Store, now: datetime) -> season_pb2.ListSeasonsResponse:
     seasons = [_season(store, season, now) for season in store.seasons.all()]
-    return season_pb2.ListSeasonsResponse(seasons=seasons, now=now)
+    return season_pb2.ListSeasonsResponse(seasons=seasons, now=_stamp(now))
 
 
 def season_message(store: Store, season: Season, now: datetime) -> season_pb2.GetSeasonResponse:
-    message = season_pb2.GetSeasonResponse(season=_season(store, season, now), now=now)
+    message = season_pb2.GetSeasonResponse(season=_season(store, season, now), now=_stamp(now))
     for entry in store.seasons.entries(season.name):
         choice = f"CHOICE_{entry.how.upper()}"
-        message.entries.add(**who(entry.version), submitted=entry.submitted, choice=choice)
+        message.entries.add(**who(entry.version), submitted=_stamp(entry.submitted), choice=choice)
     for placing in store.seasons.standings(season.name):
         figures = {figure: getattr(placing, figure) for figure in _FIGURES}
         message.standings.add(**who(placing.version), **figures)
@@ -38,6 +40,12 @@ def season_message(store: Store, season: Season, now: datetime) -> season_pb2.Ge
 
 def who(version: Version) -> dict[str, str]:
     return {"name": version.bot.name, "version": version.label, "owner": version.bot.owner_name}
+
+
+def _stamp(moment: datetime) -> Timestamp:
+    stamp = Timestamp()
+    stamp.FromDatetime(moment)
+    return stamp
 
 
 def _season(store: Store, season: Season, now: datetime) -> season_pb2.Season:
@@ -51,12 +59,12 @@ def _season(store: Store, season: Season, now: datetime) -> season_pb2.Season:
             announced_margin=plan.margin,
             used_seconds=season.progress.seconds if season.progress else 0,
             games=store.totals.games(season.final_ladder),
-            finished=season.finished,
+            finished=_stamp(season.finished) if season.finished else None,
         )
     return season_pb2.Season(
         name=season.name,
-        state=f"SEASON_STATE_{season.state_at(now).upper()}",
-        deadline=season.deadline,
+        state=season_pb2.SeasonState.Value(f"SEASON_STATE_{season.state_at(now).upper()}"),
+        deadline=_stamp(season.deadline),
         ladder=season.ladder,
         requires_source=season.requires_source,
         final=final,
