@@ -6,7 +6,6 @@ from collections.abc import Collection
 import grpc
 
 from euchre_arena.v1 import arbiter_pb2
-from euchre_server.arbiter.clock import Clock
 from euchre_server.arbiter.outbox import Outbox
 from euchre_server.arbiter.promptness import Promptness
 from euchre_server.arbiter.refusal import Refusal
@@ -18,15 +17,6 @@ _INSTANCE_CHARACTERS = 64
 # Shares of the allowance. Opening a table for each game that stayed under a quarter doubles them
 # from one round of games to the next, which keeps a bot that answers in turn under a half.
 _PROMPT, _SLOW = 0.25, 0.5
-# A paced game leaves a bot idle for nearly all of its length.
-_PACED_TABLES_FOR_ONE = 16
-
-
-def tables_wanted(hello: arbiter_pb2.Hello, clock: Clock) -> int:
-    """The most that a bot is to sit at. One that plays a game at a time is never given more."""
-    if hello.max_tables <= 1:
-        return 1
-    return hello.max_tables * (_PACED_TABLES_FOR_ONE if clock.pace else 1)
 
 
 class Contestant:

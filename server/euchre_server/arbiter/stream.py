@@ -15,7 +15,7 @@ from euchre_sdk.messages import rules_message
 from euchre_server.arbiter import wire
 from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.clock import Clock
-from euchre_server.arbiter.contestant import MOST_MISSED, MOST_TABLES, Contestant, tables_wanted
+from euchre_server.arbiter.contestant import MOST_MISSED, MOST_TABLES, Contestant
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.outbox import Outbox
 from euchre_server.arbiter.refusal import Refusal, bearer
@@ -142,7 +142,7 @@ class PlayStreams:
         self, admission: Admission, first: arbiter_pb2.PlayRequest, context: Context, outbox: Outbox
     ) -> None:
         contestant, hello = admission.contestant, first.hello
-        tables = min(tables_wanted(hello, admission.clock), self._most_tables)
+        tables = min(hello.max_tables or 1, self._most_tables)
         contestant.connect(outbox, tables, hello.instance)
         outbox.put(_welcome(admission, tables, self._request_bytes))
         self._floor.resume(contestant)

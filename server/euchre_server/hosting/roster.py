@@ -55,7 +55,7 @@ class Roster:
         self._ladders = list(ladders)
         self._rotas = {ladder: Rota(ladder.form, SystemRandom()) for ladder in ladders}
         self._changed = asyncio.Event()
-        self._in_use = 0
+        self.in_use = 0
         self._aside = False
         # When each began.
         self._spells: dict[asyncio.Task[None], float] = {}
@@ -150,8 +150,8 @@ class Roster:
         """Unless too few sandboxes are free."""
         rota, rules = self._rotas[ladder], ladder.rules
         games, debut = rota.games_for(first), rota.debut(first)
-        free = self._stable.sandbox.capacity - _FOR_CHECKS - self._in_use
-        if not debut and self._in_use:
+        free = self._stable.sandbox.capacity - _FOR_CHECKS - self.in_use
+        if not debut and self.in_use:
             free -= _FOR_DEBUTS
         if ladder.mirrored:
             house = [self._house[bot.name] for bot in ladder.fillers([first.id])]
@@ -177,7 +177,7 @@ class Roster:
         self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], each: int
     ) -> None:
         """Hold `each` sandboxes for each version until `playing` is over."""
-        self._in_use += each * len(versions)
+        self.in_use += each * len(versions)
         spell = asyncio.create_task(self._see_through(playing, rota, versions, each))
         self._spells[spell] = time.monotonic()
         spell.add_done_callback(self._spells.pop)
@@ -198,7 +198,7 @@ class Roster:
         self._slow.difference_update(versions)
         if now - began >= _STRAGGLING_SECONDS:
             self._slow.update(versions)
-        self._in_use -= each * len(versions)
+        self.in_use -= each * len(versions)
         self._changed.set()
         for id, trouble in outcome.troubles.items():
             with suppress(StoreError):

@@ -86,7 +86,7 @@ class _Present(Collector):
             "euchre_tables", "Games running in the arena's own process.", arena.floor.tables
         )
         yield GaugeMetricFamily(
-            "euchre_sandboxes", "Sandboxes taken for play.", arena.roster._in_use
+            "euchre_sandboxes", "Sandboxes taken for play.", arena.roster.in_use
         )
         yield GaugeMetricFamily(
             "euchre_sandboxes_capacity", "Sandboxes that may run.", arena.stable.sandbox.capacity

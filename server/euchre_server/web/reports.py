@@ -42,6 +42,7 @@ class Ladder(TypedDict):
     rules: dict[str, Any]
     allowance: float
     bank: float
+    pace: float
     games: int
     pruned: int
     online: int
@@ -184,8 +185,9 @@ def ladder_named(site: Site, name: str) -> Ladder:
         "rule_set": settings.rule_set,
         "players": settings.rules.players,
         "rules": json_form(rules_message(settings.rules)),
-        "allowance": settings.allowance,
-        "bank": settings.bank,
+        "allowance": settings.clock.allowance,
+        "bank": settings.clock.bank,
+        "pace": settings.clock.pace,
         "games": site.store.totals.games(name),
         "pruned": site.store.pruning.pruned(name),
         "online": len(site.online.get(name, ())),

@@ -13,7 +13,7 @@ from euchre_engine.rules import STANDARD, Rules
 from euchre_sdk.house import EXPERT, NOVICE
 from euchre_sdk.messages import action_message, rules_message
 from euchre_server.arbiter.clock import Clock
-from euchre_server.arbiter.contestant import Contestant, tables_wanted
+from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arbiter.heartbeat import BEAT, Heartbeat
 from euchre_server.arbiter.outbox import Outbox
@@ -200,12 +200,6 @@ def test_a_pace_too_short_to_keep_is_refused():
     assert LadderSettings(pace=0.1, allowance=5).clock == Clock(0.05, 0, 0.1)
     with pytest.raises(ValueError, match="0 for none, or at least"):
         LadderSettings(pace=0.001)
-
-
-def test_a_bot_that_plays_one_game_at_a_time_gets_one_table():
-    asked = [arbiter_pb2.Hello(max_tables=n) for n in (0, 1, 16)]
-    assert [tables_wanted(hello, PACED) for hello in asked] == [1, 1, 256]
-    assert [tables_wanted(hello, Clock()) for hello in asked] == [1, 1, 16]
 
 
 class Serial(Contestant):

@@ -43,7 +43,7 @@ class Machine:
         """The formats and versions of the spells that now begin."""
         before = len(self.running)
         while self.roster._start_next(time.monotonic() + later):
-            assert self.roster._in_use <= 9
+            assert self.roster.in_use <= 9
         return [each[:2] for each in self.running[before:]]
 
     async def end(self, count):

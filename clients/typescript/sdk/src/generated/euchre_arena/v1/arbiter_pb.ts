@@ -94,8 +94,8 @@ export type Hello = Message<"euchre_arena.v1.Hello"> & {
 
   /**
    * The most games to play at once. 0 means 1. The arbiter opens one table at first, and more
-   * only while the bot's answers come well inside the allowance. Under a pace, where a game is
-   * mostly waiting, a number above 1 is multiplied by 16.
+   * only while the bot's answers come well inside the allowance. Under a pace a game is mostly
+   * waiting, so ask for a hundred or more.
    *
    * @generated from field: uint32 max_tables = 4;
    */
