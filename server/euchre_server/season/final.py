@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from random import SystemRandom
+from random import Random, SystemRandom
 
 import structlog
 
@@ -29,7 +29,7 @@ _LEEWAY = 1.5
 # An entry that has failed in this many heats without playing a game is given no more.
 _TRIES = 2
 # An entry with less than this share of the deals gets one more heat, after the last round.
-_ENOUGH = 0.9
+_ENOUGH = 0.97
 
 log = structlog.get_logger()
 
@@ -52,6 +52,7 @@ class Final:
         store: Store,
         venue: Venue,
         now: Callable[[], float] = time.monotonic,
+        random: Random | None = None,
     ) -> None:
         assert season.plan and season.progress
         self._season, self._plan, self.progress = season, season.plan, season.progress
@@ -59,9 +60,10 @@ class Final:
         self._store, self._venue, self._now = store, venue, now
         self._began = now() - self.progress.seconds
         self._speeds = [Speed(*self._plan.speed)]
-        self._met, self._random = Meetings(), SystemRandom()
+        self._met, self._random = Meetings(), random or SystemRandom()
         self._drawing = asyncio.Lock()
         self._lanes: list[asyncio.Task[None]] = []
+        self._heat_over = asyncio.Event()
         self._stopped = False
         # By version id, the deals played, and those that a running heat owes.
         self._deals: Counter[int] = Counter()
@@ -104,6 +106,7 @@ class Final:
             await self._run_heat([id for id in heat if id in self._entries])
             with suppress(ValueError):
                 self.progress.heats.remove(heat)
+            self._heat_over.set()
 
     async def _next_round(self) -> bool:
         progress, shape, speed = self.progress, self._venue.shape, typical(self._speeds)
@@ -126,6 +129,10 @@ class Final:
             progress.round = self._plan.rounds - rounds
             progress.deals += max(1, shape.deals_in(left, rounds, speed))
         else:
+            # Only once the last round is over is it known who is behind.
+            while progress.heats:
+                self._heat_over.clear()
+                await self._heat_over.wait()
             field = self._behind(field)
         progress.round += 1
         if order:
@@ -145,7 +152,7 @@ class Final:
     def _behind(self, field: list[int]) -> list[int]:
         """Those who are short of deals, with enough of the others to give them opponents."""
         field = sorted(field, key=lambda id: (self._failures[id] > 0, self._deals[id]))
-        short = [id for id in field if self._deals[id] < _ENOUGH * self.progress.deals]
+        short = [id for id in field if self._deals[id] + 1 < _ENOUGH * self.progress.deals]
         short = [id for id in short if not self._failures[id]]
         return field[: max(len(short), self._venue.shape.group)] if short else []
 

@@ -12,6 +12,7 @@ from euchre_ladder.finals import Meetings, Shape, Speed, draw, forecast, rank_ra
 from euchre_ladder.results import Rating
 from euchre_ladder.seasons import Plan, Progress, Season
 from euchre_server.hosting.spell import Outcome
+from euchre_server.jobs import JobFailed
 from euchre_server.season.final import Final, playing_seconds
 from euchre_server.season.heat import Report
 
@@ -25,11 +26,12 @@ class Killed(Exception):
 
 class Pretence:
     shape = Shape(len(ENTRIES), sides=2, group=4, heats_at_once=1)
+    foreseen = forecast(shape, playing_seconds(BUDGET), SPEED)
 
     def __init__(self, speed=SPEED, broken=(), killed_in=None):
         self.speed, self.broken, self.killed_in = speed, set(broken), killed_in
         self.games, self.heats, self.now, self.orders = Counter(), [], 0.0, 0
-        foreseen = forecast(self.shape, playing_seconds(BUDGET), SPEED)
+        foreseen = self.foreseen
         self.plan = Plan(
             BUDGET, 0, list(SPEED), foreseen.rounds, 2 * foreseen.rounds * foreseen.deals, 0
         )
@@ -39,7 +41,7 @@ class Pretence:
         season = Season(1, "s", None, "pairs", {}, False, "running", self.plan, self.progress, None)
         seasons = SimpleNamespace(games=lambda _: dict(self.games), save_progress=self.save)
         store = SimpleNamespace(seasons=seasons)
-        self.final = Final(season, ENTRIES, store, self, lambda: self.now)
+        self.final = Final(season, ENTRIES, store, self, lambda: self.now, Random(1))
         asyncio.run(self.final.play())
         return self
 
@@ -82,6 +84,21 @@ def test_a_broken_entry_is_reported_and_soon_passed_over():
     assert final.progress.troubles == {"7": "exited"}
     assert sum(7 in heat for heat in final.heats) == 2
     assert min(games for id, games in final.games.items() if id != 7) > 0.95 * final.plan.games
+
+
+def test_an_entry_that_loses_its_last_heat_to_the_arena_makes_it_up():
+    class Unlucky(Pretence):
+        lost = None
+
+        async def play(self, deals, seconds):
+            if not self.lost and self.final.progress.round == self.plan.rounds:
+                self.lost = next(iter(deals))
+                raise JobFailed
+            return await super().play(deals, seconds)
+
+    final = Unlucky().run()
+    assert final.progress.round == final.plan.rounds + 1
+    assert final.lost.id in final.heats[-1]
 
 
 def test_a_stopped_final_starts_no_more_heats():
