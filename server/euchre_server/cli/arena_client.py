@@ -254,7 +254,7 @@ class ArenaClient:
 
 def _retry_after(error: grpc.RpcError) -> int:
     """The seconds that the arena asks for, if a limit kept the call from being made. Else 0."""
-    told = next((v for key, v in error.trailing_metadata() or () if key == "retry-after"), "")
+    told = next((m.value for m in error.trailing_metadata() or () if m.key == "retry-after"), "")
     return int(told) if str(told).isdecimal() else 0
 
 

@@ -23,13 +23,15 @@ SETTINGS = "[ladders.open]\nallowance = 600\nhouse_games = 0\n[hosting]\nenabled
 
 
 @pytest.fixture
-def school(tmp_path):
+def school(tmp_path, request):
     make_room_for(BOTS)
-    with ArenaProcess(tmp_path, settings=SETTINGS) as arena:
+    with ArenaProcess(tmp_path, settings=SETTINGS + getattr(request, "param", "")) as arena:
         yield arena
         assert "Traceback" not in arena.process.err
 
 
+# A fifth of the default, so that the loop outruns its rate on the busiest machine.
+@pytest.mark.parametrize("school", ["[limits]\ncalls_a_minute = 600\n"], indirect=True, ids=["600"])
 def test_a_class_works_at_once_beside_a_runaway_loop_and_a_wrong_token(school):
     def run_away(call):
         for _ in range(400):
