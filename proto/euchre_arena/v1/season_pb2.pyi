@@ -7,6 +7,7 @@ A season has a deadline, one entry an owner, and a final on fresh deals among th
 """
 
 from collections import abc as _abc
+from euchre_arena.v1 import game_pb2 as _game_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
@@ -138,6 +139,7 @@ class Season(_message.Message):
     LADDER_FIELD_NUMBER: _builtins.int
     REQUIRES_SOURCE_FIELD_NUMBER: _builtins.int
     FINAL_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name."""
     state: Global___SeasonState.ValueType
@@ -154,6 +156,10 @@ class Season(_message.Message):
     def final(self) -> Global___Final:
         """Set once the final has begun."""
 
+    @_builtins.property
+    def clock(self) -> _game_pb2.Clock:
+        """The clock of its final, which a pace makes shorter than the ladder's."""
+
     def __init__(
         self,
         *,
@@ -163,10 +169,11 @@ class Season(_message.Message):
         ladder: _builtins.str = ...,
         requires_source: _builtins.bool = ...,
         final: Global___Final | None = ...,
+        clock: _game_pb2.Clock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "final", b"final"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "final", b"final"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "final", b"final", "ladder", b"ladder", "name", b"name", "requires_source", b"requires_source", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "deadline", b"deadline", "final", b"final", "ladder", b"ladder", "name", b"name", "requires_source", b"requires_source", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -180,7 +187,6 @@ class Final(_message.Message):
 
     LADDER_FIELD_NUMBER: _builtins.int
     BUDGET_SECONDS_FIELD_NUMBER: _builtins.int
-    PACE_SECONDS_FIELD_NUMBER: _builtins.int
     ANNOUNCED_GAMES_FIELD_NUMBER: _builtins.int
     ANNOUNCED_MARGIN_FIELD_NUMBER: _builtins.int
     USED_SECONDS_FIELD_NUMBER: _builtins.int
@@ -190,8 +196,6 @@ class Final(_message.Message):
     """The name under which ListGames and ExportGames give its games."""
     budget_seconds: _builtins.float
     """The running time that it may take."""
-    pace_seconds: _builtins.float
-    """The time that every move takes. 0 if moves are not paced."""
     announced_games: _builtins.int
     """As announced: the games of each entry."""
     announced_margin: _builtins.float
@@ -209,7 +213,6 @@ class Final(_message.Message):
         *,
         ladder: _builtins.str = ...,
         budget_seconds: _builtins.float = ...,
-        pace_seconds: _builtins.float = ...,
         announced_games: _builtins.int = ...,
         announced_margin: _builtins.float = ...,
         used_seconds: _builtins.float = ...,
@@ -218,7 +221,7 @@ class Final(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["announced_games", b"announced_games", "announced_margin", b"announced_margin", "budget_seconds", b"budget_seconds", "finished", b"finished", "games", b"games", "ladder", b"ladder", "pace_seconds", b"pace_seconds", "used_seconds", b"used_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["announced_games", b"announced_games", "announced_margin", b"announced_margin", "budget_seconds", b"budget_seconds", "finished", b"finished", "games", b"games", "ladder", b"ladder", "used_seconds", b"used_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

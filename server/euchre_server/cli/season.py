@@ -25,7 +25,7 @@ def season(
     from euchre_server.cli.arena_client import ArenaClient, KeyRefused
     from euchre_server.cli.keyring import Keyring
     from euchre_server.cli.season_words import deadline_line, entry_lines, own_json
-    from euchre_server.season.report import list_json, whole_json
+    from euchre_server.season.report import clock_sentence, list_json, whole_json
 
     with ArenaClient(server) as arena:
         seasons = list_json(arena.seasons())["seasons"]
@@ -48,7 +48,7 @@ def season(
     shown, count = report["season"], len(reply.entries)
     entries = f"{count:,} {'entry' if count == 1 else 'entries'}"
     say(f"Season {shown['name']}: {entries}, under the rules of the ladder {shown['ladder']}.")
-    say(deadline_line(reply.season, reply.now))
+    say(deadline_line(reply.season, reply.now), clock_sentence(shown))
     if shown["requires_source"] and shown["state"] == "open":
         say("It requires source. `euchre submit` sends yours, for the organiser alone to read.")
     say("", *entry_lines(reply, server))

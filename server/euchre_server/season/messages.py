@@ -9,6 +9,7 @@ from euchre_arena.v1 import season_pb2
 from euchre_ladder.accounts import Version
 from euchre_ladder.seasons import Placing, Season, SeasonError
 from euchre_ladder.store import Store
+from euchre_server.arena.settings import LadderSettings
 
 _FIGURES = [each.name for each in fields(Placing) if each.name != "version"]
 
@@ -49,12 +50,12 @@ def _stamp(moment: datetime) -> Timestamp:
 
 
 def _season(store: Store, season: Season, now: datetime) -> season_pb2.Season:
-    final = None
+    final, settings = None, dict(season.settings)
     if plan := season.plan:
+        settings["pace"] = plan.pace
         final = season_pb2.Final(
             ladder=season.final_ladder,
             budget_seconds=plan.seconds,
-            pace_seconds=plan.pace,
             announced_games=plan.games,
             announced_margin=plan.margin,
             used_seconds=season.progress.seconds if season.progress else 0,
@@ -68,4 +69,5 @@ def _season(store: Store, season: Season, now: datetime) -> season_pb2.Season:
         ladder=season.ladder,
         requires_source=season.requires_source,
         final=final,
+        clock=LadderSettings.model_validate(settings).clock.message(),
     )

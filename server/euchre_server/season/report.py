@@ -22,10 +22,12 @@ def season_json(season: season_pb2.Season, now: Timestamp) -> dict[str, Any]:
         "seconds_left": max(0, season.deadline.seconds - now.seconds),
         "ladder": season.ladder,
         "requires_source": season.requires_source,
+        "allowance": season.clock.allowance_ms / 1000,
+        "bank": season.clock.bank_ms / 1000,
+        "pace": season.clock.pace_ms / 1000,
         "final": {
             "ladder": final.ladder,
             "budget_seconds": final.budget_seconds,
-            "pace_seconds": final.pace_seconds,
             "announced_games": final.announced_games,
             "announced_margin": round(final.announced_margin, 1),
             "used_seconds": round(final.used_seconds, 1),
@@ -65,6 +67,12 @@ def span_words(seconds: float) -> str:
         if count or words:
             words.append(f"{count:,} {unit}{'s' * (count != 1)}" if count else "")
     return " ".join(words[:2]).strip() or "0 seconds"
+
+
+def clock_sentence(season: Mapping[str, Any]) -> str:
+    rest = f"a bank of {season['bank']:g} s" if season["bank"] else "no bank"
+    pace = f", at a pace of {season['pace']:g} s" if season["pace"] else ""
+    return f"In the final a bot has {season['allowance']:g} s for a move and {rest}{pace}."
 
 
 def ranks_words(placing: Mapping[str, Any]) -> str:

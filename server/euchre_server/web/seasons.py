@@ -8,7 +8,13 @@ from starlette.responses import JSONResponse, Response
 
 from euchre_ladder.seasons import Season, SeasonError
 from euchre_server.season.messages import list_message, season_message
-from euchre_server.season.report import list_json, ranks_words, span_words, whole_json
+from euchre_server.season.report import (
+    clock_sentence,
+    list_json,
+    ranks_words,
+    span_words,
+    whole_json,
+)
 from euchre_server.web import reports
 from euchre_server.web.paging import page_of
 from euchre_server.web.plots import Axis
@@ -44,6 +50,7 @@ def season_page(request: Request) -> Response:
         games=reports.games(site_of(request), query)["games"] if query else [],
         span=span_words,
         ranks=ranks_words,
+        clock=clock_sentence(report["season"]),
     )
 
 

@@ -71,7 +71,7 @@ def submit(euchre, host, tmp_path):
 
 
 def open_season(host, name="spring", days=1, **options):
-    return host.store.seasons.open(name, host.now + days * DAY, "pairs", {}, **options)
+    return host.store.seasons.open(name, host.now + days * DAY, "pairs", {"pace": 0.2}, **options)
 
 
 def kept(host, tmp_path, by=None):
@@ -208,6 +208,7 @@ def test_the_deadline_is_in_local_time_and_the_nearest_season_is_shown(host, euc
     finally:
         time.tzset()
     assert "The deadline is Thu 2030-01-03 21:00 JST, in 2 days 12 hours." in said
+    assert "has 0.1 s for a move and no bank, at a pace of 0.2 s." in said
     assert "Other seasons: summer (open)." in said
     assert "This arena has: summer, spring" in euchre("season", "sprang", status=1)
 
