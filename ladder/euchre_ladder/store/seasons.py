@@ -5,7 +5,7 @@ What cannot be done raises SeasonError. `now` is the caller's, with a time zone.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, replace, replace
+from dataclasses import asdict, fields, replace
 from datetime import datetime
 from typing import Any
 

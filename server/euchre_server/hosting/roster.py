@@ -189,7 +189,9 @@ class Roster:
         try:
             outcome = await playing
         except Exception:
-            log.exception("a spell of hosted games failed")
+            # A worker that is still starting has no reply when a final stops it.
+            if not self._aside:
+                log.exception("a spell of hosted games failed")
             outcome = Outcome(failed={versions[0].id})
         now = time.monotonic()
         for version in versions:

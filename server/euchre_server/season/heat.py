@@ -46,6 +46,8 @@ class Report(BaseModel):
     mishaps: dict[int, str]
     # The seconds from when every sandbox was up to when the last game ended.
     playing: float
+    # Those of them that came after the last deal began.
+    tail: float = 0.0
 
 
 def unpacking_place(data: Path) -> Path:
@@ -94,13 +96,14 @@ class _Playing:
         }
         self._owed = {entry: heat.deals[entry.id] for entry in heat.entries}
         self._dealt: Counter[_Match] = Counter()
-        self._playing = 0.0
+        self._playing = self._last_deal = 0.0
 
     async def play(self) -> Report:
         outcome = await self._stage.play(self._deal_out)
         seats = sorted(self._stage.seats, key=lambda seat: seat.failed)
         mishaps = {seat.version.id: seat.mishap for seat in seats if seat.mishap}
-        return Report(outcome=outcome, mishaps=mishaps, playing=self._playing)
+        tail = self._playing - self._last_deal
+        return Report(outcome=outcome, mishaps=mishaps, playing=self._playing, tail=tail)
 
     async def _deal_out(self) -> None:
         stage = self._stage
@@ -114,6 +117,7 @@ class _Playing:
             ready = (m for m in wanted if all(s.has_room for e in m for s in self._copies[e]))
             if not stage.room.strained and (match := next(ready, None)):
                 self._deal(match)
+                self._last_deal = gone
                 await asyncio.sleep(0)
             else:
                 await stage.change()

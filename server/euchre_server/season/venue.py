@@ -119,7 +119,9 @@ class Venue:
             return None
         # However few its deals, a heat lasts for a paced game.
         waiting = min(self.settings.pace * _MOVES_A_GAME, report.playing / 2)
-        return Speed(seconds - report.playing + waiting, (report.playing - waiting) / deals)
+        # The last to end is longer than most, and a busy machine stretches it further.
+        tail = max(waiting, report.tail) if waiting else 0.0
+        return Speed(seconds - report.playing + tail, (report.playing - waiting) / deals)
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.close() for worker in (*self._workers, self._rater)))
