@@ -28,6 +28,8 @@ from euchre_server.match.deals import rotations
 
 # Until this share of the time has gone, the quick keep deals back for a slow opponent.
 _PATIENCE = 0.6
+# The deals by which one match may run ahead of another, unless the time is passing.
+_LEAD = 4
 
 _Match = tuple[Version, ...]
 
@@ -111,7 +113,7 @@ class _Playing:
             await stage.change()
         began = time.monotonic()
         while not stage.stopping and (gone := time.monotonic() - began) < self._heat.seconds:
-            wanted = self._wanted(patient=gone < _PATIENCE * self._heat.seconds)
+            wanted = self._wanted(gone / (_PATIENCE * self._heat.seconds))
             if wanted is None:
                 break
             ready = (m for m in wanted if all(s.has_room for e in m for s in self._copies[e]))
@@ -125,19 +127,25 @@ class _Playing:
             await stage.change()
         self._playing = time.monotonic() - began
 
-    def _wanted(self, *, patient: bool) -> list[_Match] | None:
-        """Who may be dealt to next, best first. None if nobody ever will be."""
+    def _wanted(self, waited: float) -> list[_Match] | None:
+        """Who may be dealt to next, best first. None if nobody ever will be.
+
+        `waited` is the share of the patience that is used up.
+        """
         fit = [e for e, copies in self._copies.items() if not any(s.dismissed for s in copies)]
         every = list(combinations(fit, self._rules.sides))
         matches = [match for match in every if any(self._owed[entry] > 0 for entry in match)]
         if not matches:
             return None
-        if patient:
+        if waited < 1:
             # Each match's even share of all the deals.
             share = (
                 sum(self._heat.deals[entry.id] for entry in fit) / self._rules.sides / len(every)
             )
-            matches = [match for match in matches if self._dealt[match] < share] or matches
+            # Two that are freed together would else meet each other alone, time after time.
+            in_step = min(self._dealt[match] for match in matches) + _LEAD
+            most = min(share, max(in_step, share * waited))
+            matches = [match for match in matches if self._dealt[match] < most] or matches
         return sorted(matches, key=lambda m: (-sum(self._owed[e] for e in m), self._dealt[m]))
 
     def _deal(self, match: _Match) -> None:
