@@ -17,6 +17,8 @@ _LEAST_DOUBT, _MOST_DOUBT = 0.5, 4.0
 # In Elo: company is as good as company this much nearer in strength, if it has not been met lately,
 # or is twice as much in doubt, or is not resting, or has the best of the luck.
 _FRESH, _UNCERTAIN, _AWAKE, _LUCK = 100.0, 200.0, 300.0, 200.0
+# Intervals that are this near make a game even enough.
+_EVEN = 50.0
 _REMEMBERED = 24
 # An owner's new versions go before other owners' only so often.
 _FAVOURS_AT_ONCE, _FAVOUR_SECONDS = 3, 600.0
@@ -28,7 +30,7 @@ class Form:
     def __init__(self, settled_games: int) -> None:
         self.settled_games = settled_games or math.inf
         self._ratings: dict[int, Rating] = {}
-        self._usual_elo = self._usual_games = 0.0
+        self._usual_games = 0.0
         self._favoured: dict[int, bool] = {}
         self._favours: dict[int, Ration] = defaultdict(
             lambda: Ration(_FAVOURS_AT_ONCE, _FAVOUR_SECONDS)
@@ -41,7 +43,6 @@ class Form:
         # Versions that were left behind after a few games would make everyone else look certain.
         here = [rating for id, rating in self._ratings.items() if self.favoured(id)]
         if usual := here or self._ratings.values():
-            self._usual_elo = median(rating.elo for rating in usual)
             self._usual_games = median(rating.games for rating in usual)
 
     def greet(self, version: Version, now: float) -> None:
@@ -82,12 +83,12 @@ class Form:
         self, version: int, candidates: Sequence[tuple[int, bool]], count: int, random: Random
     ) -> list[int]:
         """The places of the best in `candidates`: versions, and whether each is resting."""
-        elo, met = self._elo(version), self._met[version]
+        met = self._met[version]
 
         def misfit(place: int) -> float:
             other, resting = candidates[place]
             return (
-                abs(self._elo(other) - elo)
+                self._gap(version, other)
                 + _FRESH * met.count(other)
                 - _UNCERTAIN * math.log2(self.doubt(other))
                 + _AWAKE * resting
@@ -100,9 +101,13 @@ class Form:
         for version in versions:
             self._met[version].extend(other for other in versions if other != version)
 
-    def _elo(self, version: int) -> float:
-        rating = self._ratings.get(version)
-        return rating.elo if rating else self._usual_elo
+    def _gap(self, version: int, other: int) -> float:
+        """How far apart two versions surely are.
+
+        Matching by the bare ratings seats the lucky with the lucky, and stretches the scale.
+        """
+        a, b = self._ratings.get(version), self._ratings.get(other)
+        return max(0.0, max(a.low - b.high, b.low - a.high) - _EVEN) if a and b else 0.0
 
 
 def anchor_share(owners: int) -> float:
