@@ -40,7 +40,8 @@ if __name__ == "__main__":
     run(decide)
 """
 _SEASON = "rehearsal"
-# A class has weeks to hand in. Here the ladder rests early, and leaves the cores to the checks.
+# A class has weeks to hand in, and here it has minutes. So the one ladder plays a few tiny games,
+# and leaves the cores to the checks. The season takes the usual rules, from a file of its own.
 _SETTINGS = """
 [registration]
 mode = "invitation"
@@ -49,6 +50,8 @@ mode = "invitation"
 memory_mb = 512
 
 [ladders.open]
+rules = "two-handed"
+set = { target = 1 }
 house_games = 0
 settled_games = 2
 """
@@ -121,7 +124,9 @@ def rehearse(
             rows = (f"{student},Student {student}\r\n" for student in shares)
             (folder / "class.csv").write_text(f"Student ID,Name\r\n{''.join(rows)}", "utf-8-sig")
             admin("invite", folder / "class.csv", "--out", folder / "invitations.csv")
-            admin("season", "open", _SEASON, "--deadline", "2999-01-01", "--require-source")
+            (folder / "usual.toml").touch()
+            terms = ("--deadline", "2999-01-01", "--config", folder / "usual.toml")
+            admin("season", "open", _SEASON, *terms, "--require-source")
         with timed("Registering and submitting"), ThreadPoolExecutor(_SUBMITTING_AT_ONCE) as pool:
             list(pool.map(submit, read_sheet(folder / "invitations.csv")))
         with timed("The deadline"):
