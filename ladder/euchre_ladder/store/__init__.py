@@ -13,8 +13,8 @@ from euchre_ladder.store.games import Games
 from euchre_ladder.store.invitations import Invitations
 from euchre_ladder.store.ladders import RulesChanged
 from euchre_ladder.store.migrations import migrate
-from euchre_ladder.store.pruning import Pruning
 from euchre_ladder.store.owners import Owners
+from euchre_ladder.store.pruning import Pruning
 from euchre_ladder.store.reviews import Reviews
 from euchre_ladder.store.seasons import Seasons
 from euchre_ladder.store.standings import Standing, Standings
