@@ -10,6 +10,7 @@ import pytest
 
 from tests.clients.projects import TOOLCHAINS, built_starter, missing
 from tests.harness import ArenaProcess, wait_until
+from tests.harness.postgres import INITDB, Postgres
 
 # A shell's background job ignores Ctrl-C, and so would the bots that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -45,6 +46,15 @@ def need():
             pytest.skip(f"{' and '.join(absent)} not installed")
 
     return need
+
+
+@pytest.fixture(scope="session")
+def postgres(need):
+    """A private server, whose `database()` gives a new one. Leave it running."""
+    need(INITDB)
+    pytest.importorskip("psycopg")
+    with Postgres() as server:
+        yield server
 
 
 @pytest.hookimpl(wrapper=True)

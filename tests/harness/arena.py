@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest.mock import patch
 
@@ -42,24 +42,52 @@ def _certify(folder):
     return folder / "ca.pem"
 
 
+def _move(data, database):
+    from euchre_ladder.store import Store, sqlite_url
+    from euchre_ladder.store.copying import copy_tables
+    from euchre_ladder.store.database import Database
+    from euchre_server.arena.whereabouts import point_to
+
+    Store(database).close()
+    file = sqlite_url(data / "arena.sqlite")
+    with closing(Database(file)) as source, closing(Database(database)) as target:
+        copy_tables(source, target)
+    point_to(data, database)
+
+
 class ArenaProcess:
     """Runs within a `with` block, at whose end the arena and all its bots are ended.
 
     `settings` is the text of arena.toml, `flags` are added to the command, and `copy_of` is the
     data folder of a stopped arena to start from. With `tls` it has a certificate from an authority
     of its own, and `variables` tell a client of that. house:master, which takes minutes to settle,
-    is left out of every ladder unless `master` is set.
+    is left out of every ladder unless `master` is set. `database` is a PostgreSQL address, into
+    which `copy_of` is moved; further arenas on that database take no `copy_of`.
     """
 
-    def __init__(self, folder, *, settings=None, flags=(), copy_of=None, tls=False, master=False):
+    def __init__(
+        self,
+        folder,
+        *,
+        settings=None,
+        flags=(),
+        copy_of=None,
+        tls=False,
+        master=False,
+        database=None,
+    ):
         self.folder = Path(folder)
         self.data = self.folder / "data"
         self.port = 0
         self._flags = flags
+        self.database = database
+        self._environment = {"EUCHRE_DATABASE": database} if database else {}
         self._bots = ExitStack()
         self._serving = ExitStack()
         if copy_of:
             shutil.copytree(copy_of, self.data)
+        if copy_of and database:
+            _move(self.data, database)
         self.data.mkdir(parents=True, exist_ok=True)
         if not master and (settings is not None or not copy_of):
             settings = _without_master(settings or "")
@@ -87,7 +115,7 @@ class ArenaProcess:
         self._serving.close()
         command = [*EUCHRE, "serve", "--data", self.data, "--port", self.port, "--web-port", 0]
         command += self._flags
-        self.process = self._serving.enter_context(Process(command, self.folder))
+        self.process = self._serving.enter_context(Process(command, self.folder, self._environment))
         ready = self.process.until(lambda: self.log("arena ready"), "the arena was ready")[0]
         self.address, self.web = ready["address"], ready["web"]
         self.port = int(self.address.rpartition(":")[2])

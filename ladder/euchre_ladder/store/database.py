@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Executable, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.exc import SQLAlchemyError
+
+from euchre_ladder.store.errors import StoreError as StoreError
+from euchre_ladder.store.postgresql import postgresql_address, without_secrets
 
 BUSY_SECONDS = 10.0
 """How long a write waits for another writer before it fails."""
@@ -34,10 +37,6 @@ _ADVICE = {
 }
 
 
-class StoreError(Exception):
-    """The database could not do what was asked."""
-
-
 def sqlite_url(path: str | os.PathLike[str]) -> str:
     """The address of the SQLite file at `path`, good from any working directory."""
     return URL.create("sqlite", database=str(Path(path).absolute())).render_as_string()
@@ -45,15 +44,9 @@ def sqlite_url(path: str | os.PathLike[str]) -> str:
 
 class Database:
     def __init__(self, url: str) -> None:
-        try:
-            address = make_url(url)
-        except (ArgumentError, ValueError):
-            # The text is left out of the message, since it may hold a password.
-            raise StoreError(
-                "The database address cannot be read: write sqlite:///PATH or postgresql://HOST/NAME."
-            ) from None
-        self._sqlite = address.get_backend_name() == "sqlite"
-        self.name = (address.database or ":memory:") if self._sqlite else str(address)
+        self._sqlite = url.startswith("sqlite://")
+        address = make_url(url) if self._sqlite else postgresql_address(url)
+        self.name = (address.database or ":memory:") if self._sqlite else without_secrets(address)
         self._closed = False
         # Threads queue here, and so wake at once; SQLite's own wait is a series of sleeps.
         self._writer = threading.Lock()
@@ -172,7 +165,7 @@ class Database:
 
 def _engine(address: URL, **driver_options: object) -> Engine:
     return create_engine(
-        address,
+        address.set(drivername="postgresql+psycopg") if address.drivername != "sqlite" else address,
         connect_args=driver_options,
         # Parameters hold the secrets of running games, and exceptions end up in logs.
         hide_parameters=True,

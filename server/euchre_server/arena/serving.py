@@ -14,14 +14,15 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from euchre_arena.v1 import arbiter_pb2, arena_pb2, arena_pb2_grpc
-from euchre_ladder.store import Store, StoreError, sqlite_url
+from euchre_ladder.store import Store, StoreError
 from euchre_server.arbiter.listening import address, bind, listen
 from euchre_server.arbiter.stream import PlayStreams
 from euchre_server.arena.arena import Arena
 from euchre_server.arena.doorman import Doorman, server_options
 from euchre_server.arena.service import ArenaService
-from euchre_server.arena.settings import DATABASE_FILE, Settings
+from euchre_server.arena.settings import Settings
 from euchre_server.arena.tls import Tls
+from euchre_server.arena.whereabouts import database_of, point_to
 from euchre_server.errors import UserError
 from euchre_server.limits.addresses import Proxies, is_loopback
 from euchre_server.limits.gate import Gate, is_right
@@ -48,6 +49,7 @@ async def serve(
     web_port: int | None,
     tls: Tls | None,
     on_ready: Callable[[int, int, bool], None],
+    postgresql: str | None = None,
 ) -> None:
     """Run until SIGINT or SIGTERM.
 
@@ -68,9 +70,11 @@ async def serve(
         server, port = listen(host, port, credentials, server_options(limits), [doorman])
         visitors = held.enter_context(_web_socket(host, web_port))
         web_port = visitors.getsockname()[1]
-        database = sqlite_url(data / DATABASE_FILE)
+        database = database_of(data, postgresql)
         try:
             store = Store(database)
+            if postgresql:
+                point_to(data, postgresql)
             arena = Arena(settings, store, database, data)
         except StoreError as error:
             raise UserError(str(error)) from None

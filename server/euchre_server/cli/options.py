@@ -1,5 +1,6 @@
 """Options that commands share, as in `server: Server = DEFAULT_SERVER, as_json: Json = False`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -15,6 +16,24 @@ Server = Annotated[
         metavar="ADDRESS",
         callback=lambda value: value.strip(),
         help="The arena: host:port, grpcs://host:port or unix:path.",
+    ),
+]
+
+
+def _kept_from_children(address: str | None) -> str | None:
+    """No program that this one starts is to inherit the password."""
+    os.environ.pop("EUCHRE_DATABASE", None)
+    return (address or "").strip() or None
+
+
+Database = Annotated[
+    str | None,
+    typer.Option(
+        "--database",
+        envvar="EUCHRE_DATABASE",
+        metavar="URL",
+        callback=_kept_from_children,
+        help="postgresql://USER:PASSWORD@HOST/NAME. Or set EUCHRE_DATABASE, unseen by ps.",
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]

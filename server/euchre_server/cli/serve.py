@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli.command_line import command_line
+from euchre_server.cli.options import Database
 from euchre_server.cli.output import say
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -15,6 +16,7 @@ def serve(
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder for the database. Made if missing.")
     ] = Path("arena-data"),
+    database: Database = None,
     port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="N", help="The gRPC port; 0 takes a free one.")
     ] = 50051,
@@ -100,4 +102,4 @@ def serve(
         from asyncio import run
     else:
         from uvloop import run
-    run(serving.serve(settings, data, host, port, web_port, tls, greet))
+    run(serving.serve(settings, data, host, port, web_port, tls, greet, database))

@@ -1,0 +1,52 @@
+"""Which database a data folder's arena is in: its own SQLite file, or one on PostgreSQL.
+
+A folder whose arena is on PostgreSQL says so in a file. So a forgotten --database is an error,
+and starts neither an empty arena nor the one that was left behind by a move.
+"""
+
+from pathlib import Path
+
+from euchre_ladder.store import StoreError, sqlite_url
+from euchre_ladder.store.backups import sync
+from euchre_ladder.store.postgresql import postgresql_address, without_secrets
+from euchre_server.arena.settings import DATABASE_FILE
+from euchre_server.errors import UserError
+
+SIGNPOST = "database.txt"
+
+
+def database_of(data: Path, given: str | None) -> str:
+    """The address to open. `given` is the value of --database."""
+    signpost, file = data / SIGNPOST, data / DATABASE_FILE
+    if not given:
+        if signpost.is_file():
+            where = signpost.read_text("utf-8", "replace").partition("\n")[0].strip()
+            raise UserError(
+                f"The arena of {data} is in {where}, says {signpost}. "
+                "Set EUCHRE_DATABASE to its address, or give --database."
+            )
+        return sqlite_url(file)
+    shown(given)
+    if file.is_file() and not signpost.is_file():
+        raise UserError(
+            f"{data} has an arena in SQLite. Take it along with `euchre admin move`, choose "
+            "another folder with --data, or leave out --database and EUCHRE_DATABASE."
+        )
+    return given
+
+
+def shown(address: str) -> str:
+    """A PostgreSQL address, fit to print. Any other text is a UserError."""
+    try:
+        return without_secrets(postgresql_address(address))
+    except StoreError as error:
+        raise UserError(str(error)) from None
+
+
+def point_to(data: Path, address: str) -> None:
+    """Note in the folder that its arena is on PostgreSQL."""
+    signpost, text = data / SIGNPOST, f"{shown(address)}\n".encode()
+    if not signpost.is_file() or signpost.read_bytes() != text:
+        signpost.write_bytes(text)
+        sync(signpost)
+        sync(data)
