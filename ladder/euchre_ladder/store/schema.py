@@ -158,6 +158,47 @@ running_games = Table(
     Column("ladder_id", Integer, ForeignKey("ladders.id"), nullable=False),
     Column("details", Text, nullable=False),
     Column("record", LargeBinary, nullable=False),
+    # Whose it is. A game without one is voided only when all are.
+    Column("lease", Text),
+    # The ids of the versions that sit at it, each between spaces.
+    Column("versions", Text, nullable=False, server_default=""),
+)
+
+# Games that were voided as their arbiter was gone, until the bot has been told.
+missed_games = Table(
+    "missed_games",
+    metadata,
+    Column("bot_id", Integer, ForeignKey("bots.id"), primary_key=True),
+    Column("game_id", Text, primary_key=True),
+)
+
+# One for each arbiter, and each attempt at a job. Times are seconds by the database's clock.
+leases = Table(
+    "leases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("seconds", Double, nullable=False),
+    Column("renewed", Double, nullable=False),
+    # Since when it has been renewed without a gap.
+    Column("steady", Double, nullable=False),
+    Column("leads", Boolean, nullable=False),
+    # An arbiter's ladders' settings, and what it last had to tell the others. Both are JSON.
+    Column("settings", Text),
+    Column("report", Text, nullable=False),
+)
+
+# Each bot's latest connection to an arena of several arbiters.
+connections = Table(
+    "connections",
+    metadata,
+    Column("bot_id", Integer, ForeignKey("bots.id"), primary_key=True),
+    # Counts up over all bots, so that an arbiter reads only those that are new.
+    Column("number", BigInteger, nullable=False, unique=True),
+    Column("lease", Text, nullable=False),
+    Column("version_id", Integer, ForeignKey("versions.id"), nullable=False),
+    # A JSON list of the programs that have connected as it, the present one last.
+    Column("instances", Text, nullable=False),
 )
 
 ratings = Table(

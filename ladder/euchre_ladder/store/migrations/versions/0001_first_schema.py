@@ -35,6 +35,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_ladders_name")),
     )
     op.create_table(
+        "leases",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("renewed", sa.Double(), nullable=False),
+        sa.Column("steady", sa.Double(), nullable=False),
+        sa.Column("leads", sa.Boolean(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=True),
+        sa.Column("report", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_leases")),
+    )
+    op.create_table(
         "owners",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -116,6 +128,8 @@ def upgrade() -> None:
         sa.Column("ladder_id", sa.Integer(), nullable=False),
         sa.Column("details", sa.Text(), nullable=False),
         sa.Column("record", sa.LargeBinary(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("versions", sa.Text(), server_default="", nullable=False),
         sa.ForeignKeyConstraint(
             ["ladder_id"], ["ladders.id"], name=op.f("fk_running_games_ladder_id")
         ),
@@ -153,6 +167,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("game", name=op.f("pk_figures")),
     )
     op.create_table(
+        "missed_games",
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("game_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_missed_games_bot_id")),
+        sa.PrimaryKeyConstraint("bot_id", "game_id", name=op.f("pk_missed_games")),
+    )
+    op.create_table(
         "notes",
         sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner_id", sa.Integer(), nullable=False),
@@ -188,6 +209,20 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_versions_bot_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
         sa.UniqueConstraint("bot_id", "label", name=op.f("uq_versions_bot_id_label")),
+    )
+    op.create_table(
+        "connections",
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=False),
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("instances", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_connections_bot_id")),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["versions.id"], name=op.f("fk_connections_version_id")
+        ),
+        sa.PrimaryKeyConstraint("bot_id", name=op.f("pk_connections")),
+        sa.UniqueConstraint("number", name=op.f("uq_connections_number")),
     )
     op.create_table(
         "meetings",
