@@ -12,6 +12,7 @@ from euchre_ladder.store.database import Database, StoreError, sqlite_url
 from euchre_ladder.store.games import Games
 from euchre_ladder.store.invitations import Invitations
 from euchre_ladder.store.ladders import RulesChanged
+from euchre_ladder.store.leases import Leases
 from euchre_ladder.store.migrations import migrate
 from euchre_ladder.store.owners import Owners
 from euchre_ladder.store.pruning import Pruning
@@ -38,6 +39,7 @@ class Store:
         self.accounts = Accounts(self._database)
         self.actions = Actions(self._database)
         self.games = Games(self._database)
+        self.leases = Leases(self._database)
         self.pruning = Pruning(self._database)
         self.invitations = Invitations(self._database)
         self.owners = Owners(self._database)

@@ -9,9 +9,10 @@ from euchre_ladder.games import GameSummary, Outcome, StoredGame
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import unpack
 from euchre_ladder.store.ladders import bind_rules, ladder_ids
+from euchre_ladder.store.leases import is_held
 from euchre_ladder.store.listing import newest_numbers, summaries
-from euchre_ladder.store.publishing import begin, left_running, publish
-from euchre_ladder.store.schema import games, notes, records
+from euchre_ladder.store.publishing import abandon, begin, publish, published_records
+from euchre_ladder.store.schema import games, leases, notes, records, running_games
 
 if TYPE_CHECKING:
     from euchre_ladder.scoresheet import Scoresheet
@@ -31,22 +32,32 @@ class Games:
         with self._database.writing() as connection:
             bind_rules(connection, name, rules)
 
-    def write(self, begun: Sequence[StoredGame], finished: Sequence[StoredGame]) -> None:
+    def write(
+        self, begun: Sequence[StoredGame], finished: Sequence[StoredGame], lease: str | None = None
+    ) -> dict[str, bytes]:
         """Store a batch, all or nothing. A game that is published already stays as it is.
 
         A `begun` game is given as it should read if it never finishes. Nothing shows it until it
-        is among the `finished`, or `void_running` publishes it.
+        is among the `finished`, or its `lease` ends. Under a lease that has ended, every game is
+        void. Returns, by id, the records that stand in place of any of the `finished`.
         """
         with self._database.writing() as connection:
-            publish(connection, finished)
-            begin(connection, begun)
+            if lease is None or is_held(connection, lease):
+                new = {game.id for game in publish(connection, finished)}
+                begin(connection, begun, lease)
+            else:
+                new = set()
+                begin(connection, begun, lease)
+                abandon(connection, running_games.c.lease == lease)
+            old = [game for game in finished if game.id not in new]
+            stored = published_records(connection, old)
+        return {g.id: stored[g.id] for g in old if stored.get(g.id, g.record) != g.record}
 
     def void_running(self) -> list[StoredGame]:
-        """Publish as void every game that began and never finished, and return them."""
+        """End every lease, and return the games voided. For one who is sure of being alone."""
         with self._database.writing() as connection:
-            left = left_running(connection)
-            publish(connection, left)
-        return left
+            connection.execute(leases.delete())
+            return abandon(connection)
 
     def get(self, id: str) -> GameSummary | None:
         if not id.isprintable():

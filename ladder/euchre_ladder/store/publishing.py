@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import Connection, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
 
 from euchre_ladder.games import StoredGame
-from euchre_ladder.store.encoding import pack, to_microseconds
+from euchre_ladder.store.encoding import pack, to_microseconds, unpack
 from euchre_ladder.store.figures import pack_figures
 from euchre_ladder.store.ladders import ensure_ladder
 from euchre_ladder.store.listing import game_kind, seat_kind
 from euchre_ladder.store.running import running_row, void_game
 from euchre_ladder.store.schema import (
+    bots,
     figures,
     games,
     ladders,
+    missed_games,
     notes,
     records,
     running_games,
     seats,
+    uploads,
     versions,
 )
 from euchre_ladder.store.totals import add_up
@@ -35,22 +38,22 @@ _ADD_SEAT = seats.insert().values(
 )
 
 
-def begin(connection: Connection, begun: Sequence[StoredGame]) -> None:
+def begin(connection: Connection, begun: Sequence[StoredGame], lease: str | None) -> None:
     """Note as running those games that are neither running nor published already."""
     new = _absent_from(connection, running_games, _absent_from(connection, games, begun))
     if new:
         ladder_ids = _ladder_ids(connection, new)
-        rows = [running_row(game, ladder_ids[game.ladder]) for game in new]
+        rows = [running_row(game, ladder_ids[game.ladder], lease) for game in new]
         connection.execute(running_games.insert(), rows)
 
 
-def publish(connection: Connection, finished: Sequence[StoredGame]) -> None:
-    """Number and store those games that are not published already."""
+def publish(connection: Connection, finished: Sequence[StoredGame]) -> list[StoredGame]:
+    """Number, store and return those games that are not published already."""
     if finished:
         connection.execute(_END_RUNNING, [{"game_id": game.id} for game in finished])
     new = _absent_from(connection, games, finished)
     if not new:
-        return
+        return []
     ladder_ids = _ladder_ids(connection, new)
     numbered = list(enumerate(new, start=connection.execute(_NEWEST).scalar_one() + 1))
     game_rows = [
@@ -93,13 +96,35 @@ def publish(connection: Connection, finished: Sequence[StoredGame]) -> None:
     if figure_rows:
         connection.execute(figures.insert(), figure_rows)
     add_up(connection, new, ladder_ids)
+    return new
 
 
-def left_running(connection: Connection) -> list[StoredGame]:
-    """Every running game as a void one, oldest first."""
-    query = select(running_games, ladders.c.name).join_from(running_games, ladders)
+def abandon(connection: Connection, *which: ColumnElement[bool]) -> list[StoredGame]:
+    """Publish running games as void, oldest first, and note which bots have yet to hear of it."""
+    query = select(running_games, ladders.c.name).join_from(running_games, ladders).where(*which)
     left = [void_game(row, row["name"]) for row in connection.execute(query).mappings()]
-    return sorted(left, key=lambda game: (game.ended, game.id))
+    left = publish(connection, sorted(left, key=lambda game: (game.ended, game.id)))
+    if not left:
+        return []
+    # House bots have no token, and an upload's sandbox ended with its arbiter.
+    remote = select(versions.c.id, bots.c.id).join_from(versions, bots)
+    remote = remote.where(bots.c.token_hash.is_not(None))
+    remote = remote.where(versions.c.id.not_in(select(uploads.c.version_id)))
+    bot_of = {version: bot for version, bot in connection.execute(remote)}
+    owed = {(bot_of.get(seat.version_id), game.id) for game in left for seat in game.seats}
+    if rows := [{"bot_id": bot, "game_id": id} for bot, id in owed if bot]:
+        connection.execute(missed_games.insert(), rows)
+    return left
+
+
+def published_records(connection: Connection, batch: Sequence[StoredGame]) -> dict[str, bytes]:
+    """By id, the records that are stored for these games."""
+    query = select(games.c.id, records.c.packed).join_from(games, records)
+    return {
+        id: unpack(packed, id)
+        for ids in _id_chunks(batch)
+        for id, packed in connection.execute(query.where(games.c.id.in_(ids)))
+    }
 
 
 def _absent_from(

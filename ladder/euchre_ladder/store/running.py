@@ -8,7 +8,7 @@ from euchre_ladder.games import Seat, StoredGame
 from euchre_ladder.store.encoding import from_microseconds, to_microseconds
 
 
-def running_row(game: StoredGame, ladder_id: int) -> dict[str, object]:
+def running_row(game: StoredGame, ladder_id: int, lease: str | None) -> dict[str, object]:
     details = {
         "seats": game.seats,
         "score": game.score,
@@ -22,6 +22,8 @@ def running_row(game: StoredGame, ladder_id: int) -> dict[str, object]:
         "ladder_id": ladder_id,
         "details": json.dumps(details, separators=(",", ":")),
         "record": game.record,
+        "lease": lease,
+        "versions": f" {' '.join(str(seat.version_id) for seat in game.seats)} ",
     }
 
 

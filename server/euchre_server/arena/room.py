@@ -102,7 +102,8 @@ class Room:
         )
         for game in games:
             for seat, member in game.members.items():
-                if not voided and game.versions[seat] == member.version:
+                rated = game.record.result.ending != game_pb2.ENDING_VOID
+                if rated and game.versions[seat] == member.version:
                     member.count(game.record, seat, began)
             self.floor.announce(game.table, game.record)
         self._played(members)

@@ -12,6 +12,7 @@ from euchre_ladder.accounts import Version
 from euchre_ladder.games import Seat, StoredGame
 from euchre_ladder.store import Store, StoreError
 from euchre_sdk.messages import read_rules
+from euchre_server.arena.lease import Lease
 from euchre_server.metrics.instruments import STORE_FAILURES, STORE_WRITE
 
 _RETRY_SECONDS = 0.5
@@ -21,11 +22,16 @@ log = structlog.get_logger()
 
 
 class Scribe:
-    def __init__(self, store: Store, house: Mapping[str, Version]) -> None:
+    def __init__(
+        self, store: Store, house: Mapping[str, Version], lease: Lease | None = None
+    ) -> None:
         self._store = store
+        self.lease = lease
         self.house = house
         self._begun: list[StoredGame] = []
         self._finished: list[StoredGame] = []
+        # By id, the stored records of games that were voided before they were finished.
+        self._overruled: dict[str, bytes] = {}
         self._waiting = asyncio.Event()
         self._written = asyncio.Event()
         # No game should start while those that have ended cannot be stored.
@@ -45,10 +51,17 @@ class Scribe:
     async def finish(
         self, games: Iterable[tuple[record_pb2.GameRecord, Sequence[Version], _Figures]]
     ) -> None:
-        """Return once the games are on disk, together. What only owners may read is moved out."""
+        """Return once the games are on disk, together. Each record then reads as it is stored.
+
+        So what only owners may read is moved out, and a game whose lease ended is void.
+        """
+        games = list(games)
         self._finished += [self._stored(*game) for game in games]
         self._waiting.set()
         await self._written.wait()
+        for record, *_ in games:
+            if stored := self._overruled.pop(record.id, None):
+                record.ParseFromString(stored)
 
     async def run(self) -> None:
         while True:
@@ -63,7 +76,8 @@ class Scribe:
         while True:
             try:
                 with STORE_WRITE.time():
-                    await asyncio.to_thread(self._store.games.write, begun, finished)
+                    write, lease = self._store.games.write, self.lease and self.lease.id
+                    self._overruled |= await asyncio.to_thread(write, begun, finished, lease)
                 break
             except StoreError as error:
                 STORE_FAILURES.inc()
