@@ -17,16 +17,19 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import urlsplit
 
-from benchmarks.arena import one_table
+from benchmarks.load_bots import Bot
+from benchmarks.load_rig import Crowd
 from benchmarks.web_data import BOTS, LADDERS, fill, game_id, opened
 from euchre_server.arena.settings import DATABASE_FILE
 from tests.harness import ArenaProcess
 
 Visit = Callable[[threading.Event], object]
 
-SETTINGS = "".join(f"[ladders.{name}]\nhouse_games = 0\n" for name in ("table", *LADDERS))
+SETTINGS = "".join(
+    f"[ladders.{name}]\nhouse_games = 0\nsettled_games = 0\n" for name in ("table", *LADDERS)
+)
 # High enough that no request is refused, but each is still counted.
-SETTINGS += "[limits]\nweb_requests_a_minute = 10_000_000\n"
+SETTINGS += "[limits]\nweb_requests_a_minute = 10_000_000\ntables = 1\n"
 _TARGET_MS, _REQUESTS, _ROUNDS = 100, 60, 5
 _DOWNLOAD = "/api/v1/ladders/open/games.jsonl"
 _PATHS = (
@@ -124,14 +127,17 @@ def time_path(visitor: Visitor, path: str, label: str = "") -> float:
 
 
 def time_table(arena: ArenaProcess, visits: dict[str, Visit], bots: int = 3) -> None:
-    # A fourth bot is sometimes left out for the anchor, and then opens a second table.
     tokens = [arena.register(f"counter-{secrets.token_hex(4)}").token for _ in range(bots)]
+    crowd = Crowd(arena, [Bot(token) for token in tokens])
     visits = {"left alone": threading.Event.wait, **visits}
     speeds: dict[str, list[float]] = {label: [] for label in visits}
     for _ in range(_ROUNDS):
         for label, visit in visits.items():
             with meanwhile(visit):
-                speeds[label].append(one_table(arena, tokens, sdk=False))
+                time.sleep(0.5)
+                played = crowd.over(2)
+            speeds[label].append(played["decisions"] / played["seconds"])
+    arena.end_bots()
     for label, rounds in speeds.items():
         ratios = sorted(a / b for a, b in zip(rounds, speeds["left alone"], strict=True))
         print(

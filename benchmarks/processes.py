@@ -1,0 +1,26 @@
+"""What other processes use, as Linux reports it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+def family(pid: int) -> list[int]:
+    """A process and all its descendants."""
+    children = []
+    for listed in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(FileNotFoundError, ProcessLookupError):  # The thread has just ended.
+            children += map(int, listed.read_text().split())
+    return [pid, *(descendant for child in children for descendant in family(child))]
+
+
+def megabytes(*pids: int) -> float:
+    """Resident memory. Pages that the processes share are counted for each."""
+    pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids)
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def cpu_seconds(*pids: int) -> float:
+    """Of all threads, in the program and in the kernel."""
+    stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
+    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
