@@ -196,7 +196,6 @@ connections = Table(
     # Counts up over all bots, so that an arbiter reads only those that are new.
     Column("number", BigInteger, nullable=False, unique=True),
     Column("lease", Text, nullable=False),
-    Column("version_id", Integer, ForeignKey("versions.id"), nullable=False),
     # A JSON list of the programs that have connected as it, the present one last.
     Column("instances", Text, nullable=False),
 )

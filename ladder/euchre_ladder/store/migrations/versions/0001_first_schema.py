@@ -160,6 +160,16 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "connections",
+        sa.Column("bot_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=False),
+        sa.Column("instances", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_connections_bot_id")),
+        sa.PrimaryKeyConstraint("bot_id", name=op.f("pk_connections")),
+        sa.UniqueConstraint("number", name=op.f("uq_connections_number")),
+    )
+    op.create_table(
         "figures",
         sa.Column("game", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("packed", sa.LargeBinary(), nullable=False),
@@ -209,20 +219,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_versions_bot_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
         sa.UniqueConstraint("bot_id", "label", name=op.f("uq_versions_bot_id_label")),
-    )
-    op.create_table(
-        "connections",
-        sa.Column("bot_id", sa.Integer(), nullable=False),
-        sa.Column("number", sa.BigInteger(), nullable=False),
-        sa.Column("lease", sa.Text(), nullable=False),
-        sa.Column("version_id", sa.Integer(), nullable=False),
-        sa.Column("instances", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["bot_id"], ["bots.id"], name=op.f("fk_connections_bot_id")),
-        sa.ForeignKeyConstraint(
-            ["version_id"], ["versions.id"], name=op.f("fk_connections_version_id")
-        ),
-        sa.PrimaryKeyConstraint("bot_id", name=op.f("pk_connections")),
-        sa.UniqueConstraint("number", name=op.f("uq_connections_number")),
     )
     op.create_table(
         "meetings",
