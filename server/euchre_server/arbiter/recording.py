@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from euchre_arena.v1 import arbiter_pb2, game_pb2, record_pb2
 from euchre_arena.v1.arbiter_pb2 import Event
+from euchre_engine.actions import EVERY_ACTION
 from euchre_sdk.messages import action_message, card_message, read_rules, rules_message
 from euchre_server.arbiter import wire
 from euchre_server.arbiter.table import Table
@@ -12,6 +13,11 @@ from euchre_server.records import FORMAT_VERSION
 
 _ID_LETTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 ID_BYTES = 12
+# Merging these takes a fraction of the time that copying a message for each move does.
+_MOVES = {
+    action: record_pb2.HandRecord(moves=[action_message(action)]).SerializeToString()
+    for action in EVERY_ACTION
+}
 
 
 def game_id(random: bytes) -> str:
@@ -55,23 +61,18 @@ def close_record(record: record_pb2.GameRecord, table: Table) -> None:
         player.forfeited = seat.forfeited
         if seat.forfeited and seat.house:
             player.stand_in, player.stand_in_version = seat.house.name, seat.house.version
-    for hand in table.game.hands:
+    for number, hand in enumerate(table.game.hands, 1):
+        took = table.think_ms[number]
         record.hands.add(
             dealer=hand.public.dealer,
             dealt=[{"cards": holding} for holding in hand.deal.holdings],
             upcard=card_message(hand.deal.upcard),
-            moves=map(action_message, hand.moves),
             seats=hand.seats,
-            think_ms=[0] * len(hand.moves),
+            think_ms=[took.get(move, 0) for move in range(len(hand.moves))],
             points=hand.public.points,
-        )
+        ).MergeFromString(b"".join(map(_MOVES.__getitem__, hand.moves)))
     for hand_number, move in table.held:
         record.hands[hand_number - 1].held.append(move)
-    for (hand_number, move), took in table.think_ms.items():
-        times = record.hands[hand_number - 1].think_ms
-        # The move that forfeited a game was never made.
-        if move < len(times):
-            times[move] = took
 
 
 def won(record: record_pb2.GameRecord, seat: int) -> bool:

@@ -7,6 +7,7 @@ seat and a serialised PlayResponse.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from euchre_arena.v1 import arbiter_pb2, game_pb2, record_pb2
@@ -58,8 +59,8 @@ class Table:
         self.searching: tuple[HouseBot, Turn] | None = None
         # When the open turn is forfeited.
         self.deadline = math.inf
-        # By hand number and index of the move; moves that took under a millisecond are left out.
-        self.think_ms: dict[tuple[int, int], int] = {}
+        # By hand number and then by index of the move. Those under a millisecond are left out.
+        self.think_ms: dict[int, dict[int, int]] = defaultdict(dict)
         self.faults: list[record_pb2.FaultRecord] = []
         self.notes: list[record_pb2.Note] = []
         # The places of moves that took more than a pace, once for each further one.
@@ -156,21 +157,22 @@ class Table:
     def _advance(self, sent: Sent, now: float) -> Sent:
         game = self.game
         while self.result is None:
-            legal = game.legal_actions
+            legal = game.hand.legal_actions
             if len(legal) == 1:
                 self._push(legal[0], sent)
             elif not legal:
                 ending = game_pb2.ENDING_BOARD if game.board else game_pb2.ENDING_PLAYED_OUT
                 self._end(ending, game.winner, "; ".join(self._forfeits))
             else:
-                seat = self.seats[game.to_act]
+                seat = self.seats[game.hand.public.to_act]
                 seat.turns += 1
                 if not seat.house:
                     self._asked_at = now
                     self.deadline = now + self.clock.allowance + seat.bank + GRACE
                     sent.append(self._turn(seat, 0.0))
-                    # The game waits on this seat alone, so its stream is written first.
-                    sent.sort(key=lambda each: each[0] != seat.number)
+                    if len(sent) > 1:
+                        # The game waits on this seat alone, so its stream is written first.
+                        sent.sort(key=lambda each: each[0] != seat.number)
                     break
                 turn = self._house_turn(seat)
                 if seat.house.warm_up:
@@ -196,9 +198,12 @@ class Table:
     def _charge(self, seat: Seat, now: float) -> None:
         took = now - self._asked_at
         if took >= 0.001:
-            self.think_ms[self._place()] = int(took * 1000)
-            seat.slowest = max(seat.slowest, took)
-            seat.bank = max(-GRACE, seat.bank - max(0.0, took - self.clock.allowance))
+            hand_number, move = self._place()
+            self.think_ms[hand_number][move] = int(took * 1000)
+            if took > seat.slowest:
+                seat.slowest = took
+            if took > self.clock.allowance:
+                seat.bank = max(-GRACE, seat.bank - (took - self.clock.allowance))
 
     def _refuse(
         self, seat: Seat, decision: arbiter_pb2.Decision, action: Action | None, sent: Sent
@@ -295,12 +300,14 @@ class Table:
         return seat.number, wire.encode(Event(game_started=started))
 
     def _turn(self, seat: Seat, used: float) -> tuple[int, bytes]:
-        allowance = self.clock.allowance - used
+        allowance, bank = self.clock.allowance - used, seat.bank
+        if allowance < 0 or bank < 0:
+            allowance, bank = max(0.0, allowance), max(0.0, bank + min(0.0, allowance))
         return seat.number, wire.turn(
             self.game.view(seat.number),
             self._fragments[seat.number],
             seat.turn_id,
-            max(0.0, allowance),
-            max(0.0, seat.bank + min(0.0, allowance)),
+            allowance,
+            bank,
             seat.random_seed,
         )

@@ -1,21 +1,30 @@
 """Serialises the events sent on every move, by joining fragments made beforehand.
 
-Joined protobuf messages merge, and a fragment costs a lookup where a sub-message costs a
-microsecond. A test holds this to the plain builders in `euchre_sdk.messages`, byte for byte.
+Joined protobuf messages merge, in any order, and a fragment costs a lookup where a sub-message
+costs a microsecond. A test holds this to the plain builders in `euchre_sdk.messages`.
 """
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter
+from typing import Any
 
 from google.protobuf.message import Message
 
 from euchre_arena.v1.arbiter_pb2 import Event, HandEnded, PlayResponse, Turn
 from euchre_engine.actions import EVERY_ACTION
+from euchre_engine.cards import Card
 from euchre_engine.hand import Call, Hand
 from euchre_engine.rules import Rules
 from euchre_engine.trick import PLAYED, Trick
 from euchre_engine.view import View
-from euchre_sdk.messages import action_message, call_message, played_message, rules_message
+from euchre_sdk.messages import (
+    action_message,
+    call_message,
+    card_message,
+    played_message,
+    rules_message,
+)
 
 
 def encode(event: Event) -> bytes:
@@ -47,6 +56,17 @@ def _event(tag: bytes, parts: list[bytes]) -> bytes:
     return _nest(_EVENTS, _nest(tag, b"".join(parts)))
 
 
+def _remembered(message: Callable[..., Message], *names: str) -> Callable[[View | Hand], bytes]:
+    """What serialises these fields, which between them take few enough values to remember."""
+    values_of = attrgetter(*names)
+
+    @lru_cache(maxsize=8192)
+    def fragment(values: tuple[Any, ...]) -> bytes:
+        return message(**dict(zip(names, values, strict=True))).SerializeToString()
+
+    return lambda source: fragment(values_of(source))
+
+
 _EVENTS = _tag(PlayResponse.EVENTS_FIELD_NUMBER)
 _TURN, _HAND_ENDED = _tag(Event.TURN_FIELD_NUMBER), _tag(Event.HAND_ENDED_FIELD_NUMBER)
 _HAND, _TRICKS = _tag(Turn.HAND_FIELD_NUMBER), _tag(Turn.TRICKS_FIELD_NUMBER)
@@ -59,6 +79,10 @@ _ENDED_CALLS = {c: HandEnded(calls=[call_message(c)]).SerializeToString() for c 
 _TRICK = {p: Turn(trick=[played_message(p)]).SerializeToString() for p in _ALL_PLAYED}
 _TRICK_CARDS = {p: _nest(_tag(1), played_message(p).SerializeToString()) for p in _ALL_PLAYED}
 _WINNERS = [b"", *(_varint(2 << 3) + _varint(seat) for seat in range(1, 4))]
+_DISCARDS = {card: Turn(discard=card_message(card)).SerializeToString() for card in (None, *Card)}
+_CONTRACT = ("dealer", "upcard", "trump", "maker", "alone", "sitting_out")
+_contract, _ended_contract = _remembered(Turn, *_CONTRACT), _remembered(HandEnded, *_CONTRACT)
+_progress = _remembered(Turn, "score", "hand_number", "thrown_in", "phase")
 
 
 def seat_fragment(game_id: str, seat: int, rules: Rules) -> bytes:
@@ -68,58 +92,40 @@ def seat_fragment(game_id: str, seat: int, rules: Rules) -> bytes:
 
 def turn(view: View, seat: bytes, id: int, allowance: float, bank: float, seed: int) -> bytes:
     """A turn event. It is given the seat's view and not the game, so it can leak nothing."""
-    parts = [Turn(id=id).SerializeToString()]
-    parts += [_LEGAL[action] for action in view.legal_actions]
-    parts += (
-        Turn(
-            allowance_ms=round(allowance * 1000), bank_ms=round(bank * 1000), random_seed=seed
-        ).SerializeToString(),
-        seat,
-        _fields(Turn, score=view.score),
-        _fields(
-            Turn,
-            hand_number=view.hand_number,
-            thrown_in=view.thrown_in,
-            dealer=view.dealer,
-            phase=view.phase,
-        ),
-        _nest(_HAND, bytes(view.hand)),
-        _fields(Turn, upcard=view.upcard),
+    own = Turn(
+        id=id, allowance_ms=round(allowance * 1000), bank_ms=round(bank * 1000), random_seed=seed
     )
-    parts += [_CALLS[call] for call in view.calls]
-    parts.append(_contract(Turn, view))
-    parts += [_nest(_TRICKS, _trick(trick)) for trick in view.tricks]
-    parts += [_TRICK[played] for played in view.trick]
-    if view.discard:
-        parts.append(_fields(Turn, discard=view.discard))
+    parts = [
+        own.SerializeToString(),
+        seat,
+        _progress(view),
+        _contract(view),
+        _nest(_HAND, bytes(view.hand)),
+        _DISCARDS[view.discard],
+    ]
+    # Over so few items, Python 3.11 runs a loop much faster than a comprehension.
+    for action in view.legal_actions:
+        parts.append(_LEGAL[action])
+    for call in view.calls:
+        parts.append(_CALLS[call])
+    for trick in view.tricks:
+        parts.append(_trick(trick)[0])
+    for played in view.trick:
+        parts.append(_TRICK[played])
     return _event(_TURN, parts)
 
 
 def hand_ended(game_id: str, hand_number: int, hand: Hand, score: tuple[int, ...]) -> bytes:
     """A hand's end. It is given the public hand alone, and is the same for every seat."""
-    parts = [
-        HandEnded(game_id=game_id, hand_number=hand_number).SerializeToString(),
-        _fields(HandEnded, dealer=hand.dealer, upcard=hand.upcard),
-    ]
+    own = HandEnded(game_id=game_id, hand_number=hand_number, points=hand.points, score=score)
+    parts = [own.SerializeToString(), _ended_contract(hand)]
     parts += [_ENDED_CALLS[call] for call in hand.calls]
-    parts.append(_contract(HandEnded, hand))
-    parts += [_nest(_ENDED_TRICKS, _trick(trick)) for trick in hand.tricks]
-    parts.append(HandEnded(points=hand.points, score=score).SerializeToString())
+    parts += [_trick(trick)[1] for trick in hand.tricks]
     return _event(_HAND_ENDED, parts)
 
 
-def _contract(message: Callable[..., Message], of: View | Hand) -> bytes:
-    return _fields(
-        message, trump=of.trump, maker=of.maker, alone=of.alone, sitting_out=of.sitting_out
-    )
-
-
 @lru_cache(maxsize=4096)
-def _trick(trick: Trick) -> bytes:
-    return b"".join([_TRICK_CARDS[played] for played in trick.cards]) + _WINNERS[trick.winner]
-
-
-@lru_cache(maxsize=8192)
-def _fields(message: Callable[..., Message], /, **fields: object) -> bytes:
-    """Some fields of a message, which take few enough values to be worth remembering."""
-    return message(**fields).SerializeToString()
+def _trick(trick: Trick) -> tuple[bytes, bytes]:
+    """As a field of a turn, and of a hand's end."""
+    body = b"".join([_TRICK_CARDS[played] for played in trick.cards]) + _WINNERS[trick.winner]
+    return _nest(_TRICKS, body), _nest(_ENDED_TRICKS, body)

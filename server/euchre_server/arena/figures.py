@@ -34,11 +34,14 @@ def figures_of(table: Table) -> list[Counter[str]]:
             counts["decisions"] = 1 + _choices_before(hands, seat.number, left[seat.number])
         elif not seat.house:
             counts["decisions"] = seat.turns
-    for (number, move), took in table.think_ms.items():
-        hand = hands[number - 1]
+    thought = [0] * len(figures)
+    for number, hand in enumerate(hands, 1):
         # The move that forfeited a game may never have been made.
-        thinker = hand.seats[move] if move < len(hand.seats) else hand.public.to_act
-        figures[thinker]["think ms"] += took
+        thinkers = [*hand.seats, hand.public.to_act]
+        for move, took in table.think_ms[number].items():
+            thought[thinkers[move]] += took
+    for counts, took in zip(figures, thought, strict=True):
+        counts["think ms"] = took
     return [+counts for counts in figures]
 
 

@@ -219,4 +219,4 @@ def test_credit_gives_back_time_that_has_passed_and_no_more():
     assert watched.table.deadline == deadline + 4.0
     watched.move(PASS, now=4.5)
     until_turn_of(watched, seat, now=4.5)
-    assert watched.turn.bank_ms == 10_000 and watched.table.think_ms[1, 0] == 500
+    assert watched.turn.bank_ms == 10_000 and watched.table.think_ms[1][0] == 500
