@@ -12,8 +12,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from euchre_server.errors import UserError
+from euchre_server.records.visible import visible
 
 MOST_BYTES = 1024 * 1024
+_LONGEST_REASON = 600
 
 # What comes along when text is pasted from a page, and the parser's message does not name.
 _PASTING_HINTS = [
@@ -57,15 +59,21 @@ def read_toml(path: Path, model: type[_Model]) -> _Model:
         return model.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         hints = "".join(hint for pattern, hint in _PASTING_HINTS if re.search(pattern, text))
-        raise UserError(f"{path} is not valid TOML: {error}.{hints}") from None
+        raise UserError(f"{path} is not valid TOML: {_line(error)}.{hints}") from None
     except RecursionError:
         raise UserError(f"{path} nests its values too deeply to read.") from None
     except ValidationError as error:
         # A misspelt key also shows as a missing one, and the misspelling is the cause.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise UserError(f"{path}: {_explain(first, model).removesuffix('.')}.") from None
+        raise UserError(f"{path}: {_line(_explain(first, model)).removesuffix('.')}.") from None
     except ValueError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from None
+        raise UserError(f"{path} is not valid TOML: {_line(error)}.") from None
+
+
+def _line(reason: object) -> str:
+    """It may quote a key or a value, of any length and with anything in it."""
+    text, half = visible(str(reason)), _LONGEST_REASON // 2
+    return text if len(text) <= _LONGEST_REASON else f"{text[:half]}…{text[-half:]}"
 
 
 def _explain(problem: ErrorDetails, model: type[BaseModel]) -> str:

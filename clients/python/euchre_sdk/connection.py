@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, Literal, NoReturn, overload
 
 import grpc
@@ -131,7 +131,8 @@ class _Connection:
             self._stream.send_soon(PlayRequest(leave=True))
         if self._session.open_games:
             # Not print(): a signal can arrive in the middle of one.
-            os.write(2, b"Finishing the running games. Ctrl-C again forfeits them.\n")
+            with suppress(OSError):
+                os.write(2, b"Finishing the running games. Ctrl-C again forfeits them.\n")
 
     def keep_playing(self, hello: Hello) -> None:
         lost_at: float | None = None
@@ -227,7 +228,9 @@ def _in_event_loop() -> bool:
 
 
 def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    # A full disk or a closed pipe is no reason to forfeit games.
+    with suppress(OSError):
+        print(text, file=sys.stderr, flush=True)
 
 
 def _fail(text: str) -> NoReturn:

@@ -145,7 +145,9 @@ def _wait(
     if most is None:
         return ""
     since = datetime.now(UTC) - _DAY
-    recent = times.where(created > to_microseconds(since)).order_by(created.desc())
+    # A time far ahead is from a clock that has since been put back.
+    within = created > to_microseconds(since), created < to_microseconds(since + 2 * _DAY)
+    recent = times.where(*within).order_by(created.desc())
     in_the_way = connection.scalar(recent.offset(most - 1).limit(1))
     if in_the_way is None:
         return ""

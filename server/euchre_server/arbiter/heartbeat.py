@@ -13,12 +13,16 @@ BEAT = 0.02
 # Timers always fire a little late. Crediting that too would make every clock run slow.
 _SLACK = 0.002
 _LAGGING = 0.025
+# After a stall this long, bots may have given up on their connections. Time then stands still for
+# as long again as an SDK takes to dial.
+_LONG_STALL, _DIALLING = 10.0, 5.0
 
 
 class Heartbeat:
     def __init__(self, monotonic: Callable[[], float] = time.monotonic) -> None:
         self._monotonic = monotonic
         self._due = math.inf
+        self._still_until = -math.inf
         self._stalled = 0.0
         self._lag = 0.0
 
@@ -28,7 +32,7 @@ class Heartbeat:
         return self._stalled
 
     def now(self) -> float:
-        return min(self._monotonic(), self._due) - self._stalled
+        return max(min(self._monotonic(), self._due), self._still_until) - self._stalled
 
     @property
     def lagging(self) -> bool:
@@ -41,7 +45,10 @@ class Heartbeat:
         late = max(0.0, real - self._due)
         self._stalled += late
         self._lag += (min(late, 1.0) - self._lag) / 4
-        self._due = real + BEAT + _SLACK
+        if late >= _LONG_STALL:
+            self._still_until = real + _DIALLING
+            self._stalled += _DIALLING
+        self._due = max(real, self._still_until) + BEAT + _SLACK
 
     def rest(self) -> None:
         """Expect no more beats, as no clock is running."""

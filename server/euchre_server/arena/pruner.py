@@ -1,6 +1,7 @@
 """Prunes old replays as the arena starts and then daily, on the ladders that ask for it."""
 
 import asyncio
+import time
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 
@@ -19,10 +20,13 @@ async def prune_daily(pruning: Pruning, ladders: Mapping[str, LadderSettings]) -
     kept = {
         name: each.keep_replays_days for name, each in ladders.items() if each.keep_replays_days
     }
+    started, began = datetime.now(UTC), time.monotonic()
     while kept:
+        # A clock that has jumped ahead would make every replay look old.
+        now = min(datetime.now(UTC), started + timedelta(seconds=time.monotonic() - began))
         try:
             for name, days in kept.items():
-                before = datetime.now(UTC) - timedelta(days=days)
+                before = now - timedelta(days=days)
                 if games := await _total(pruning.prune(name, before, daily=True)):
                     freed = await _total(pruning.give_back_space())
                     log.info("replays pruned", ladder=name, games=games, freed_bytes=freed)
