@@ -18,6 +18,7 @@ from euchre_sdk.house import HOUSE_BOTS
 from euchre_server.arbiter.clock import Clock
 from euchre_server.arena.settings import DATABASE_FILE, Settings
 from euchre_server.hosting.heat import Heat, play_heat
+from euchre_server.jobs import Place, place_of
 from euchre_server.match.deals import fresh_seed
 from euchre_server.match.playing import Match, Terms
 from euchre_server.programs.program import prepare
@@ -28,7 +29,7 @@ _DEALS, _ROUNDS = 100, 3
 _EXAMPLE = Path(euchre_sdk.__file__).with_name("example.py")
 
 
-def submitted_heat(folder: Path) -> Heat:
+def submitted_heat(folder: Path) -> tuple[Heat, Place]:
     with ArenaProcess(folder, settings="[ladders.open]") as arena:
         for name in ("one", "two"):
             variables = {**arena.variables, "EUCHRE_HOME": str(folder / name)}
@@ -36,9 +37,7 @@ def submitted_heat(folder: Path) -> Heat:
         arena.stop()
     database, settings = sqlite_url(arena.data / DATABASE_FILE), Settings()
     with Store(database) as store:
-        return Heat(
-            database=database,
-            data=arena.data,
+        heat = Heat(
             ladder="pairs",
             settings=settings.ladders["pairs"],
             hosting=settings.hosting,
@@ -47,11 +46,12 @@ def submitted_heat(folder: Path) -> Heat:
             deals=_DEALS,
             seconds=600,
         )
+    return heat, place_of(database, arena.data)
 
 
-def hosted(heat: Heat) -> float:
+def hosted(heat: Heat, place: Place) -> float:
     began = time.perf_counter()
-    outcome = play_heat(heat.model_dump_json(by_alias=True))
+    outcome = play_heat(heat.model_dump_json(by_alias=True), place)
     assert list(outcome["games"].values()) == [2 * _DEALS] * 2, json.dumps(outcome)
     return 2 * _DEALS / (time.perf_counter() - began)
 
@@ -67,8 +67,8 @@ def local() -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        heat = submitted_heat(Path(folder))
-        rounds = [(hosted(heat), local()) for _ in range(_ROUNDS)]
+        heat, place = submitted_heat(Path(folder))
+        rounds = [(hosted(heat, place), local()) for _ in range(_ROUNDS)]
     ratios = sorted(ours / theirs for ours, theirs in rounds)
     ours, theirs = (median(column) for column in zip(*rounds, strict=True))
     print(f"Hosted {ours:.1f} games a second, local {theirs:.1f}", end=": ")

@@ -14,6 +14,7 @@ from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.store import Store
 from euchre_server.arena.settings import LadderSettings
 from euchre_server.hosting.heat import Heat, play_heat
+from euchre_server.jobs import Place
 from euchre_server.records.verifying import verify_record
 
 _DEALS = 250
@@ -21,15 +22,15 @@ _DEALS = 250
 _SECONDS = 60
 
 
-def measure(heat: Heat, pace: float) -> str:
+def measure(heat: Heat, place: Place, pace: float) -> str:
     ladder = f"pace-{pace}"
     settings = LadderSettings.model_validate({"format": "pairs", "pace": pace})
     changed = {"ladder": ladder, "settings": settings, "deals": _DEALS, "seconds": _SECONDS}
     heat = heat.model_copy(update=changed)
     began, cpu = time.perf_counter(), time.process_time()
-    play_heat(heat.model_dump_json(by_alias=True))
+    play_heat(heat.model_dump_json(by_alias=True), place)
     took, cpu = time.perf_counter() - began, time.process_time() - cpu
-    with Store(heat.database) as store:
+    with Store(place["database"]) as store:
         stored = store.games.records(ladder, 0, store.games.newest(ladder), 2 * _DEALS)
     records = [GameRecord.FromString(data) for data in stored.values()]
     for record in records:
@@ -48,9 +49,9 @@ def measure(heat: Heat, pace: float) -> str:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        heat = submitted_heat(Path(folder))
+        heat, place = submitted_heat(Path(folder))
         for pace in (0.1, 0):
-            print(measure(heat, pace), flush=True)
+            print(measure(heat, place, pace), flush=True)
 
 
 if __name__ == "__main__":

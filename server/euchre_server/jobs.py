@@ -1,8 +1,8 @@
 """The one way to run heavy work off the event loop: in another process.
 
 A job is a module's function with JSON arguments and a JSON result, so that it can be queued
-anywhere. Run as a program, this module is the worker. It ends when its input does, so it cannot
-outlive the arena.
+anywhere: see `worker.crew`. Run as a program, this module is the process that does them. It ends
+when its input does, so it cannot outlive the arena.
 """
 
 import asyncio
@@ -14,10 +14,11 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypedDict
 
 # An idle worker is let go, to give back its memory.
 _IDLE_SECONDS = 10.0
@@ -28,6 +29,21 @@ _MOST_REPLY_BYTES = 64 * 1024 * 1024
 
 class JobFailed(Exception):
     """The job raised an exception, or its process died."""
+
+
+class Place(TypedDict):
+    """What a job is told by the machine that runs it, and never by the one that sent it."""
+
+    database: str
+    data: str
+    pythons: dict[str, str]
+    # Its name in the queue, if it came through that.
+    errand: str
+
+
+def place_of(database: str, data: Path = Path(), pythons: Mapping[str, str] | None = None) -> Place:
+    data = data.absolute()
+    return Place(database=database, data=str(data), pythons=dict(pythons or {}), errand="")
 
 
 class Jobs:
@@ -82,6 +98,41 @@ class Jobs:
     async def _dismiss(self) -> None:
         await asyncio.sleep(_IDLE_SECONDS)
         await self.close()
+
+
+class Pool:
+    """Runs any number of jobs at once. One that is cancelled has its process ended."""
+
+    def __init__(self) -> None:
+        self._idle: list[Jobs] = []
+        self._busy: set[Jobs] = set()
+        self._closing: set[asyncio.Task[None]] = set()
+
+    async def run(self, job: str, **arguments: Any) -> Any:
+        jobs = self._idle.pop() if self._idle else Jobs()
+        self._busy.add(jobs)
+        try:
+            result = await jobs.run(job, **arguments)
+        except BaseException:
+            self._dismiss(jobs)
+            raise
+        finally:
+            self._busy.remove(jobs)
+        self._idle.append(jobs)
+        return result
+
+    async def close(self) -> None:
+        """End every process. More jobs may be run afterwards."""
+        idle, self._idle = self._idle, []
+        for jobs in (*idle, *self._busy):
+            self._dismiss(jobs)
+        if self._closing:
+            await asyncio.wait(self._closing)
+
+    def _dismiss(self, jobs: Jobs) -> None:
+        closing = asyncio.create_task(jobs.close())
+        self._closing.add(closing)
+        closing.add_done_callback(self._closing.discard)
 
 
 def give_way() -> None:

@@ -31,6 +31,7 @@ from euchre_server.cli import (
     verify,
     versions,
     watch,
+    worker,
 )
 from euchre_server.cli.output import say, survive_any_encoding, warn
 from euchre_server.errors import UserError
@@ -69,6 +70,7 @@ app.command()(tournament.tournament)
 app.command()(play.play)
 app.command()(verify.verify)
 app.command()(export.export)
+app.command()(worker.worker)
 app.add_typer(admin.admin, name="admin")
 
 

@@ -7,10 +7,11 @@ with the copies that play the same cards from the other side.
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -18,15 +19,17 @@ from euchre_ladder.accounts import Version
 from euchre_ladder.store import Store, StoreError
 from euchre_sdk.house import HOUSE_BOTS, HouseBot
 from euchre_server.arbiter.floor import Floor
+from euchre_server.arena.lease import LOST
 from euchre_server.arena.logs import configure_logging
 from euchre_server.arena.room import STOPPED, Room, Sitter
-from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.hosting.resuming import HeatScribe
 from euchre_server.hosting.sandbox import Sandbox
 from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
 from euchre_server.hosting.uploads import Uploads
+from euchre_server.jobs import Place
 from euchre_server.match.deals import rotations
 from euchre_server.programs.signals import on_stop_signals
 
@@ -37,8 +40,6 @@ _ASK_SECONDS = 2.0
 class Terms(BaseModel):
     """All that a worker needs to stage a heat, wherever it runs."""
 
-    database: str
-    data: Path
     ladder: str
     settings: LadderSettings
     hosting: HostingSettings
@@ -46,31 +47,54 @@ class Terms(BaseModel):
     # No deal starts later than this after the first.
     seconds: float
 
+    @property
+    @abstractmethod
+    def hosted(self) -> list[Version]:
+        """The versions that need sandboxes."""
+
+    @abstractmethod
+    def rest(self, games: Mapping[int, int], spent: float) -> Self | None:
+        """What is left, if anything, after these games by version id, and these seconds."""
+
 
 class Heat(Terms):
     # For each side, a hosted version or a house bot.
     sides: list[Version]
     deals: int
 
+    @property
+    def hosted(self) -> list[Version]:
+        return [side for side in self.sides if side.bot.name not in HOUSE_BOTS]
 
-def play_heat(heat: str) -> dict[str, Any]:
+    def rest(self, games: Mapping[int, int], spent: float) -> Self | None:
+        deals = self.deals - games.get(self.sides[0].id, 0) // len(self.sides)
+        return self.model_copy(update={"deals": deals}) if deals > 0 else None
+
+
+def hosting_at(place: Place, hosting: HostingSettings) -> HostingSettings:
+    """The arena's limits, with this machine's Pythons."""
+    return hosting.model_copy(update={"pythons": place["pythons"]})
+
+
+def play_heat(heat: str, place: Place) -> dict[str, Any]:
     """The job. It takes a Heat and gives an Outcome, as JSON."""
     configure_logging(logging.WARNING)
     terms = Heat.model_validate_json(heat)
-    with Store(terms.database) as store:
-        return asyncio.run(_Playing(terms, store).play()).model_dump(mode="json")
+    with Store(place["database"]) as store:
+        return asyncio.run(_Playing(terms, store, place).play()).model_dump(mode="json")
 
 
 class Stage:
     """A worker's own floor, with the sandboxes that play on it."""
 
-    def __init__(self, terms: Terms, stable: Stable, scribe: Scribe) -> None:
+    def __init__(self, terms: Terms, stable: Stable, scribe: HeatScribe) -> None:
         self.room = Room(terms.ladder, terms.settings, Floor(), scribe, self._notice)
         self.seats: list[HostedSeat] = []
         self.stopping = False
         self._stable = stable
         self._scribe = scribe
         self._changed = asyncio.Event()
+        scribe.job_lease.on_loss = self._lose
 
     def seat(self, version: Version) -> HostedSeat:
         """One more sandbox, which `play` starts."""
@@ -81,7 +105,7 @@ class Stage:
         """Returns once the last of the deals is stored, and the sandboxes have ended."""
         self._loop = asyncio.get_running_loop()
         with on_stop_signals(self._stop):
-            async with asyncio.TaskGroup() as tasks:
+            async with self._scribe.job_lease, asyncio.TaskGroup() as tasks:
                 storing = tasks.create_task(self._scribe.run())
                 running = [tasks.create_task(self._stable.run(seat)) for seat in self.seats]
                 await deal_out()
@@ -101,6 +125,10 @@ class Stage:
     def _notice(self, _: object) -> None:
         self._changed.set()
 
+    def _lose(self) -> None:
+        self.stopping = True
+        self.room.floor.void_all(LOST)
+
     def _stop(self, _: int) -> None:
         self.stopping = True
         # At once: a service manager signals the sandboxes too, and their end would be a forfeit.
@@ -108,11 +136,12 @@ class Stage:
 
 
 class _Playing:
-    def __init__(self, heat: Heat, store: Store) -> None:
+    def __init__(self, heat: Heat, store: Store, place: Place) -> None:
         self._heat = heat
         self._store = store
-        stable = Stable(Sandbox(heat.hosting, heat.data), Uploads(store, heat.data), heat.hosting)
-        self._stage = Stage(heat, stable, Scribe(store, heat.house))
+        hosting, data = hosting_at(place, heat.hosting), Path(place["data"])
+        stable = Stable(Sandbox(hosting, data), Uploads(store, data), hosting)
+        self._stage = Stage(heat, stable, HeatScribe(store, heat.house, place))
         self._seatings = [
             [self._sitter(heat.sides[side]) for side in sides]
             for sides in rotations(self._stage.room.rules)

@@ -1,4 +1,7 @@
-"""Shares the machine's sandboxes among the hosted bots, ladder by ladder in turn."""
+"""Shares the sandboxes among the hosted bots, ladder by ladder in turn.
+
+Heats go to the workers while there are any, and leave this machine to the open ladders.
+"""
 
 import asyncio
 import math
@@ -15,9 +18,12 @@ from euchre_ladder.rota import Rota
 from euchre_ladder.store import Store, StoreError
 from euchre_server.arena.ladder import Ladder
 from euchre_server.hosting.heat import Heat
+from euchre_server.hosting.resuming import Attempts
 from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
-from euchre_server.jobs import Jobs
+from euchre_server.jobs import place_of
+from euchre_server.worker.crew import Claim, Crew
+from euchre_server.worker.offer import FOR_CHECKS, Offer, runtimes_of
 
 # No game starts later than this after a spell's first, so nobody waits long for a sandbox.
 _SPELL_SECONDS = 10.0
@@ -26,8 +32,6 @@ _STRAGGLING_SECONDS = 20.0
 _LOOK_SECONDS = 0.2
 _RATE_SECONDS = 1.0
 _RETRY_SECONDS = 5.0
-# Kept free for checking uploads.
-_FOR_CHECKS = 1
 # Kept free for a new version's first spell, which on an open ladder needs no more.
 _FOR_DEBUTS = 1
 
@@ -50,20 +54,25 @@ class Roster:
         self._store = store
         self._house = house
         self._database = database
-        self._data = data.absolute()
         # The next to be served comes first.
         self._ladders = list(ladders)
         self._rotas = {ladder: Rota(ladder.form, SystemRandom()) for ladder in ladders}
         self._changed = asyncio.Event()
-        self.in_use = 0
+        self._sitting = 0
         self._aside = False
         # When each began.
         self._spells: dict[asyncio.Task[None], float] = {}
         # The versions whose latest spell straggled.
         self._slow: set[Version] = set()
         self._seats: set[HostedSeat] = set()
-        self._workers: list[Jobs] = []
-        self._idle_workers: list[Jobs] = []
+        own = Offer(sandboxes=stable.sandbox.capacity - FOR_CHECKS)
+        place = place_of(database, data, stable.settings.pythons)
+        self._crew = Crew(place, "heats", own, lambda offer: offer.sandboxes)
+
+    @property
+    def in_use(self) -> int:
+        """Of this machine's sandboxes."""
+        return self._sitting + self._crew.held()
 
     def review(self) -> None:
         """Take in that a version was submitted, chosen or retired."""
@@ -71,6 +80,14 @@ class Roster:
 
     async def run(self) -> None:
         """Sleeps for as long as no hosted bot is due."""
+        async with asyncio.TaskGroup() as tasks:
+            if self._crew.queued:
+                runtimes = await asyncio.to_thread(runtimes_of, self._stable.sandbox)
+                await asyncio.to_thread(self._crew.open, runtimes)
+                tasks.create_task(self._crew.watch(self.review))
+            await self._keep_starting()
+
+    async def _keep_starting(self) -> None:
         while True:
             self._changed.clear()
             try:
@@ -96,7 +113,7 @@ class Roster:
         """End every sandbox. The arena's own tables must have been voided."""
         for seat in self._seats:
             seat.dismiss()
-        await asyncio.gather(*(worker.close() for worker in self._workers))
+        await self._crew.close()
         if self._spells:
             await asyncio.wait(self._spells, timeout=_RETRY_SECONDS)
 
@@ -125,8 +142,14 @@ class Roster:
         return min((wait for wait in straggles if wait > 0), default=math.inf)
 
     def _start_next(self, now: float) -> bool:
-        """Start one spell: a debut if there is one, or else on the ladder whose turn it is."""
-        turns = [(x, due) for x in self._ladders if (due := self._rotas[x].due(self.playing, now))]
+        """Start one spell. Ladders wait for one another only if they share sandboxes."""
+        away = [x for x in self._ladders if x.mirrored and self._crew.workers]
+        here = [x for x in self._ladders if x not in away]
+        return self._start_among(here, now) or self._start_among(away, now)
+
+    def _start_among(self, ladders: Sequence[Ladder], now: float) -> bool:
+        """A debut if there is one, or else on the ladder whose turn it is."""
+        turns = [(x, due) for x in ladders if (due := self._rotas[x].due(self.playing, now))]
         debuts = [(x, due) for x, due in turns if self._rotas[x].debut(due[0])]
         straggling = any(now - began >= _STRAGGLING_SECONDS for began in self._spells.values())
         playing = self.playing
@@ -150,17 +173,22 @@ class Roster:
         """Unless too few sandboxes are free."""
         rota, rules = self._rotas[ladder], ladder.rules
         games, debut = rota.games_for(first), rota.debut(first)
-        free = self._stable.sandbox.capacity - _FOR_CHECKS - self.in_use
+        free = self._stable.sandbox.capacity - FOR_CHECKS - self.in_use
         if not debut and self.in_use:
             free -= _FOR_DEBUTS
         if ladder.mirrored:
+            if self._crew.waiting:
+                return False
+            if self._crew.workers:
+                free = self._crew.room()
             house = [self._house[bot.name] for bot in ladder.fillers([first.id])]
             sides = [first, *rota.opponents(first, playing, house, rules.sides - 1, now)]
             versions = [side for side in sides if side not in house]
             # Any heat may need all sides' worth. Asking for less would favour house opponents.
             if free < rules.players * (len(versions) if debut else rules.sides):
                 return False
-            self._watch(self._heat(ladder, sides, games), rota, versions, rules.players)
+            claim = self._crew.claim(rules.players * len(versions))
+            self._watch(self._heat(ladder, sides, games, claim), rota, versions, claim)
         else:
             # Together, so that they can meet.
             versions = [first, *rota.company(first, playing, rules.players - 1, now)]
@@ -169,21 +197,21 @@ class Roster:
             versions = versions[:free]
             seats = [HostedSeat(version, ladder.room, ladder.review) for version in versions]
             for seat in seats:
-                self._watch(self._sit_in(seat, seats, games), rota, [seat.version], 1)
+                self._watch(self._sit_in(seat, seats, games), rota, [seat.version], None)
         rota.begin(versions)
         return True
 
     def _watch(
-        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], each: int
+        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], claim: Claim | None
     ) -> None:
-        """Hold `each` sandboxes for each version until `playing` is over."""
-        self.in_use += each * len(versions)
-        spell = asyncio.create_task(self._see_through(playing, rota, versions, each))
+        """Hold the claim, or else one sandbox here, until `playing` is over."""
+        self._sitting += not claim
+        spell = asyncio.create_task(self._see_through(playing, rota, versions, claim))
         self._spells[spell] = time.monotonic()
         spell.add_done_callback(self._spells.pop)
 
     async def _see_through(
-        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], each: int
+        self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], claim: Claim | None
     ) -> None:
         began = time.monotonic()
         try:
@@ -200,7 +228,10 @@ class Roster:
         self._slow.difference_update(versions)
         if now - began >= _STRAGGLING_SECONDS:
             self._slow.update(versions)
-        self.in_use -= each * len(versions)
+        if claim:
+            self._crew.release(claim)
+        else:
+            self._sitting -= 1
         self._changed.set()
         for id, trouble in outcome.troubles.items():
             with suppress(StoreError):
@@ -225,10 +256,10 @@ class Roster:
             self._seats.discard(seat)
         return outcome_of([seat])
 
-    async def _heat(self, ladder: Ladder, sides: list[Version], games: int) -> Outcome:
+    async def _heat(
+        self, ladder: Ladder, sides: list[Version], games: int, claim: Claim
+    ) -> Outcome:
         heat = Heat(
-            database=self._database,
-            data=self._data,
             ladder=ladder.name,
             settings=ladder.settings,
             hosting=self._stable.settings,
@@ -237,17 +268,9 @@ class Roster:
             deals=math.ceil(games / len(sides)),
             seconds=_SPELL_SECONDS,
         )
-        if not self._idle_workers:
-            self._workers.append(Jobs())
-            self._idle_workers.append(self._workers[-1])
-        worker = self._idle_workers.pop()
-        job = asyncio.create_task(
-            worker.run(f"{Heat.__module__}:play_heat", heat=heat.model_dump_json(by_alias=True))
-        )
-        try:
-            while not job.done():
-                await asyncio.wait([job], timeout=_RATE_SECONDS)
-                ladder.rater.outdate()
-            return Outcome.model_validate(job.result())
-        finally:
-            self._idle_workers.append(worker)
+        attempts = Attempts(heat, self._database)
+        job = asyncio.create_task(attempts.run(self._crew, f"{Heat.__module__}:play_heat", claim))
+        while not job.done():
+            await asyncio.wait([job], timeout=_RATE_SECONDS)
+            ladder.rater.outdate()
+        return attempts.in_all(Outcome.model_validate(job.result() or {}))

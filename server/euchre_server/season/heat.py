@@ -7,23 +7,24 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
 from euchre_ladder.accounts import Version
 from euchre_ladder.store import Store
 from euchre_server.arena.logs import configure_logging
-from euchre_server.arena.scribe import Scribe
-from euchre_server.hosting.heat import Stage, Terms
+from euchre_server.hosting.heat import Stage, Terms, hosting_at
+from euchre_server.hosting.resuming import HeatScribe
 from euchre_server.hosting.sandbox import Sandbox
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.hosting.spell import Outcome, Stable
 from euchre_server.hosting.uploads import Uploads
+from euchre_server.jobs import Place
 from euchre_server.match.deals import rotations
 
 # Until this share of the time has gone, the quick keep deals back for a slow opponent.
@@ -41,6 +42,18 @@ class FinalHeat(Terms):
     # A trial of speed stores nothing.
     trial: bool = False
 
+    @property
+    def hosted(self) -> list[Version]:
+        return self.entries
+
+    def rest(self, games: Mapping[int, int], spent: float) -> Self | None:
+        sides = self.settings.rules.sides
+        deals = {id: max(0, owed - games.get(id, 0) // sides) for id, owed in self.deals.items()}
+        # A final keeps to its time, and its later rounds make up what an entry lacks.
+        if not any(deals.values()) or spent >= self.seconds:
+            return None
+        return self.model_copy(update={"deals": deals, "seconds": self.seconds - spent})
+
 
 class Report(BaseModel):
     outcome: Outcome
@@ -57,17 +70,18 @@ def unpacking_place(data: Path) -> Path:
     return data / "uploads" / "final"
 
 
-def play_final_heat(heat: str) -> dict[str, Any]:
+def play_final_heat(heat: str, place: Place) -> dict[str, Any]:
     """The job. It takes a FinalHeat and gives a Report, as JSON."""
     configure_logging(logging.WARNING)
     terms = FinalHeat.model_validate_json(heat)
-    with Store(terms.database) as store:
-        return asyncio.run(_Playing(terms, store).play()).model_dump(mode="json")
+    with Store(place["database"]) as store:
+        return asyncio.run(_Playing(terms, store, place).play()).model_dump(mode="json")
 
 
-def prepare(hosting: str, data: str) -> None:
+def prepare(hosting: str, place: Place) -> None:
     """The job that pays for a worker's own start, so that a trial does not time it."""
-    _sandbox(hosting, Path(data)).problem()
+    here = hosting_at(place, HostingSettings.model_validate_json(hosting))
+    _sandbox(here.model_dump_json(), Path(place["data"])).problem()
 
 
 @cache
@@ -76,7 +90,7 @@ def _sandbox(hosting: str, data: Path) -> Sandbox:
     return Sandbox(HostingSettings.model_validate_json(hosting), data)
 
 
-class _Forgetful(Scribe):
+class _Forgetful(HeatScribe):
     def begin(self, *_: object) -> None:
         pass
 
@@ -85,11 +99,12 @@ class _Forgetful(Scribe):
 
 
 class _Playing:
-    def __init__(self, heat: FinalHeat, store: Store) -> None:
+    def __init__(self, heat: FinalHeat, store: Store, place: Place) -> None:
         self._heat = heat
-        uploads = Uploads(store, unpacking_place(heat.data))
-        stable = Stable(_sandbox(heat.hosting.model_dump_json(), heat.data), uploads, heat.hosting)
-        scribe = (_Forgetful if heat.trial else Scribe)(store, heat.house)
+        hosting, data = hosting_at(place, heat.hosting), Path(place["data"])
+        uploads = Uploads(store, unpacking_place(data))
+        stable = Stable(_sandbox(hosting.model_dump_json(), data), uploads, hosting)
+        scribe = (_Forgetful if heat.trial else HeatScribe)(store, heat.house, place)
         self._stage = Stage(heat, stable, scribe)
         self._rules = self._stage.room.rules
         self._copies = {

@@ -1,4 +1,4 @@
-"""Runs a final's heats on this machine, as many at once as fit, and measures how fast they go."""
+"""Runs a final's heats, here or on workers, as many at once as fit, and measures their speed."""
 
 import asyncio
 import statistics
@@ -13,15 +13,16 @@ from euchre_ladder.accounts import Version
 from euchre_ladder.finals import Shape, Speed
 from euchre_ladder.seasons import Season, SeasonError
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.hosting.resuming import Attempts
 from euchre_server.hosting.sandbox import machine
 from euchre_server.hosting.settings import HostingSettings
-from euchre_server.jobs import Jobs
+from euchre_server.hosting.spell import Outcome
+from euchre_server.jobs import Jobs, place_of
 from euchre_server.season.heat import FinalHeat, Report
+from euchre_server.worker.crew import Crew
+from euchre_server.worker.offer import FOR_CHECKS, Offer, final_sandboxes
 
 _GROUP = 4
-# More than a ladder runs, since a sandbox in a heat waits for most of the time.
-_SANDBOXES_A_CORE = 16
-_FOR_CHECKS = 1
 _TRIAL_SECONDS, _TRIAL_DEALS, _TRIALS = 4.0, 100_000, 3
 # About as many as a game has, forced ones included.
 _MOVES_A_GAME = 300
@@ -45,21 +46,21 @@ class Venue:
     """Close it, which voids any game that is still running."""
 
     def __init__(self, grounds: Grounds, season: Season, pace: float, entries: int) -> None:
+        """It is shaped to the workers that are alive now, which takes one query."""
         self._grounds = grounds
         self._season, self._ladder = season.name, season.final_ladder
         self._rater = Jobs()
         self.settings = final_settings(season, pace)
         rules, hosting = self.settings.rules, grounds.hosting
-        by_cores = int(machine.cores() * _SANDBOXES_A_CORE / max(1.0, hosting.cpus)) + _FOR_CHECKS
-        by_memory = machine.memory_mb() * 3 // 4 // hosting.memory_mb
-        sandboxes = max(machine.FEWEST_SANDBOXES, hosting.sandboxes or min(by_cores, by_memory))
-        room = (sandboxes - _FOR_CHECKS) // rules.players
-        group = max(rules.sides, min(_GROUP, room, entries))
-        # Without a pace a heat keeps a core busy, and one more fills the gaps.
-        at_once = room // group if pace else min(room // group, machine.cores() + 1)
-        self.shape = Shape(entries, rules.sides, group, max(1, at_once))
-        self._workers = [Jobs() for _ in range(self.shape.heats_at_once)]
-        self._idle = list(self._workers)
+        own = Offer(cores=machine.cores(), final_sandboxes=final_sandboxes(hosting))
+        place = place_of(grounds.database, grounds.data, hosting.pythons)
+        self._group = rules.sides
+        self._crew = Crew(place, "heats", own, self._heats_at_once)
+        self._crew.look()
+        room = min(map(self._room, self._crew.workers or [own]))
+        self._group = max(rules.sides, min(_GROUP, room, entries))
+        self.shape = Shape(entries, rules.sides, self._group, self._crew.capacity)
+        self._watching = asyncio.create_task(self._crew.watch(lambda: None))
 
     async def play(
         self, deals: Mapping[Version, int], seconds: float, *, trial: bool = False
@@ -67,8 +68,6 @@ class Venue:
         """At most `shape.heats_at_once` at a time. Raises JobFailed."""
         grounds = self._grounds
         heat = FinalHeat(
-            database=grounds.database,
-            data=grounds.data,
             ladder=self._ladder,
             settings=self.settings,
             hosting=grounds.hosting,
@@ -78,13 +77,14 @@ class Venue:
             deals={entry.id: count for entry, count in deals.items()},
             trial=trial,
         )
-        worker = self._idle.pop()
-        try:
-            job = f"{FinalHeat.__module__}:play_final_heat"
-            reply = await worker.run(job, heat=heat.model_dump_json(by_alias=True))
-        finally:
-            self._idle.append(worker)
-        return Report.model_validate(reply)
+        attempts = Attempts(heat, grounds.database)
+        reply = await attempts.run(self._crew, f"{FinalHeat.__module__}:play_final_heat")
+        unfinished = Report(outcome=Outcome(), mishaps={}, playing=0.0)
+        report = Report.model_validate(reply) if reply else unfinished
+        if (outcome := attempts.in_all(report.outcome)) != report.outcome:
+            # Its time says nothing of the speed.
+            return Report(outcome=outcome, mishaps=report.mishaps, playing=0.0)
+        return report
 
     async def order(self) -> list[int]:
         """The ids of the versions with games, by their ratings so far. Raises JobFailed."""
@@ -92,15 +92,15 @@ class Venue:
 
     async def conclude(self) -> None:
         """Void the games that are still running, and write down the standings."""
-        await asyncio.gather(*(worker.close() for worker in self._workers))
+        await self._crew.close()
         await self._rate("conclude")
 
     async def measure(self, entries: Sequence[Version]) -> Speed:
         """Time some heats of entries drawn by lot. Raises SeasonError if none can play."""
         lanes = range(self.shape.heats_at_once)
-        job, hosting = f"{FinalHeat.__module__}:prepare", self._grounds.hosting.model_dump_json()
-        data = str(self._grounds.data)
-        await asyncio.gather(*(each.run(job, hosting=hosting, data=data) for each in self._workers))
+        job = f"{FinalHeat.__module__}:prepare"
+        hosting = self._grounds.hosting.model_dump_json(exclude={"pythons"})
+        await asyncio.gather(*(self._crew.run(job, hosting=hosting) for _ in lanes))
         timed: list[Speed] = []
         for _ in range(_TRIALS):
             timed += filter(None, await asyncio.gather(*(self._time(entries) for _ in lanes)))
@@ -114,9 +114,9 @@ class Venue:
     def speed_of(self, report: Report, seconds: float) -> Speed | None:
         """Of a heat that took `seconds` in all. None if it played nothing."""
         games = report.outcome.games
-        deals = sum(games.values()) / self.shape.sides / len(games)
-        if not deals:
+        if not report.playing or not any(games.values()):
             return None
+        deals = sum(games.values()) / self.shape.sides / len(games)
         # However few its deals, a heat lasts for a paced game.
         waiting = min(self.settings.pace * _MOVES_A_GAME, report.playing / 2)
         # The last to end is longer than most, and a busy machine stretches it further.
@@ -124,7 +124,20 @@ class Venue:
         return Speed(seconds - report.playing + tail, (report.playing - waiting) / deals)
 
     async def close(self) -> None:
-        await asyncio.gather(*(worker.close() for worker in (*self._workers, self._rater)))
+        self._watching.cancel()
+        await asyncio.gather(self._crew.close(), self._rater.close())
+        self._crew.disconnect()
+
+    def _room(self, offer: Offer) -> int:
+        """For how many entries."""
+        return (offer.final_sandboxes - FOR_CHECKS) // self.settings.rules.players
+
+    def _heats_at_once(self, offer: Offer) -> int:
+        if not offer.final_sandboxes:
+            return 0
+        heats = max(1, self._room(offer) // self._group)
+        # Without a pace a heat keeps a core busy, and one more fills the gaps.
+        return heats if self.settings.pace else min(heats, offer.cores + 1)
 
     async def _rate(self, job: str) -> Any:
         database, season = self._grounds.database, self._season

@@ -10,13 +10,15 @@ import uvicorn
 
 from euchre_ladder.store import Store
 from euchre_server.arena.logs import configure_logging
-from euchre_server.jobs import Jobs
+from euchre_server.jobs import place_of
 from euchre_server.limits.addresses import Proxies
 from euchre_server.web.app import create_app
 from euchre_server.web.connections import guarded_connection
 from euchre_server.web.process import Orders, taken_over
 from euchre_server.web.review_queue import ReviewQueue
 from euchre_server.web.site import Site
+from euchre_server.worker.crew import Crew
+from euchre_server.worker.offer import Offer
 
 
 def _hear_who_is_online(site: Site) -> None:
@@ -44,7 +46,8 @@ def main() -> None:
     )
     site.registration = settings.registration.terms.mode
     if settings.web.reviews:
-        site.reviews = ReviewQueue(Jobs(), orders.database)
+        crew = Crew(place_of(orders.database), "reviews", Offer(), lambda offer: offer.reviews)
+        site.reviews = ReviewQueue(crew)
     threading.Thread(target=_hear_who_is_online, args=(site,), daemon=True).start()
     certificate, key = orders.tls or (None, None)
     config = uvicorn.Config(

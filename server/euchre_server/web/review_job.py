@@ -1,18 +1,18 @@
-"""The job that reviews a stored game. Only a worker imports this, since it loads the solver."""
+"""The job that reviews a stored game. Only its process imports this, since it loads the solver."""
 
 import json
 
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.store import Store
-from euchre_server.jobs import give_way
+from euchre_server.jobs import Place, give_way
 from euchre_server.review.findings import METHOD
 from euchre_server.review.reviewing import review_game
 
 
-def save_review(database: str, game: str) -> None:
+def save_review(game: str, place: Place) -> None:
     """Does nothing if the review is there already, or the game's record is not."""
     give_way()
-    with Store(database) as store:
+    with Store(place["database"]) as store:
         stored = store.games.record(game)
         if stored is None or store.reviews.get(game, METHOD) is not None:
             return

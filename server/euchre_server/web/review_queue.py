@@ -1,4 +1,7 @@
-"""The games that wait for a review. They are worked out one at a time, and visitors take turns."""
+"""The games that wait for a review. Visitors take turns.
+
+The site works out one at a time. While there are workers, they take as many as they can hold.
+"""
 
 import asyncio
 import time
@@ -7,8 +10,9 @@ from itertools import chain, zip_longest
 
 import structlog
 
-from euchre_server.jobs import JobFailed, Jobs
+from euchre_server.jobs import JobFailed
 from euchre_server.web.problems import Busy, TooMany
+from euchre_server.worker.crew import Crew
 
 MOST_GAMES = 200
 MOST_GAMES_A_VISITOR = 10
@@ -26,22 +30,21 @@ log = structlog.get_logger()
 class ReviewQueue:
     """Belongs to one event loop."""
 
-    def __init__(
-        self, jobs: Jobs, database: str, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self._jobs = jobs
-        self._database = database
+    def __init__(self, crew: Crew, clock: Callable[[], float] = time.monotonic) -> None:
+        self._crew = crew
         self._clock = clock
         # By visitor, in the order of their turns. A game may be in the lines of several.
         self._lines: dict[str, list[str]] = {}
-        self._running: str | None = None
+        self._running: set[str] = set()
         self._failed_at: dict[str, float] = {}
-        self._working: asyncio.Task[None] | None = None
+        self._working: set[asyncio.Task[None]] = set()
+        self._watching: asyncio.Task[None] | None = None
+        self._looked = False
 
     def ask(self, game: str, visitor: str) -> None:
         """Raises TooMany or Busy. A game that is under way, or has just failed, is left as is."""
         line = self._lines.get(visitor, [])
-        if game in line or game == self._running or self.failed(game):
+        if game in line or game in self._running or self.failed(game):
             return
         waiting = self._order()
         if len(line) >= MOST_GAMES_A_VISITOR or sum(map(len, self._lines.values())) >= MOST_GAMES:
@@ -54,13 +57,17 @@ class ReviewQueue:
                 )
             raise Busy("The queue for reviews is full. Ask again in a minute.")
         self._lines[visitor] = [*line, game]
-        if self._working is None or self._working.done():
-            self._working = asyncio.create_task(self._work())
+        if self._watching is None:
+            self._watching = asyncio.create_task(self._watch())
+        elif self._looked:
+            self._hire()
 
     def place(self, game: str) -> int | None:
         """0 if it is being worked out, 1 if it is next, and None if it is not in the queue."""
-        order = [self._running, *self._order()]
-        return order.index(game) if game in order else None
+        if game in self._running:
+            return 0
+        order = self._order()
+        return order.index(game) + 1 if game in order else None
 
     def failed(self, game: str) -> bool:
         """Lately. So a game that cannot be reviewed is not tried over and over."""
@@ -83,26 +90,38 @@ class ReviewQueue:
         }
         return game
 
+    async def _watch(self) -> None:
+        if self._crew.queued:
+            await asyncio.to_thread(self._crew.look)
+        self._looked = True
+        self._hire()
+        await self._crew.watch(self._hire)
+
+    def _hire(self) -> None:
+        self._working = {task for task in self._working if not task.done()}
+        for _ in range(self._crew.capacity - len(self._working)):
+            self._working.add(asyncio.create_task(self._work()))
+
     async def _work(self) -> None:
-        while self._lines:
-            began = self._clock()
-            self._running = self._take_next()
+        while self._lines and len(self._running) < self._crew.capacity:
+            began, game = self._clock(), self._take_next()
+            self._running.add(game)
             try:
-                await self._review(self._running)
+                await self._review(game)
             finally:
-                self._running = None
-            # Low priority does not leave the tables their caches, nor hold on every system.
-            await asyncio.sleep(min(self._clock() - began, _LONGEST_REST))
+                self._running.remove(game)
+            if not self._crew.workers:
+                # Low priority does not leave the tables their caches, nor hold on every system.
+                await asyncio.sleep(min(self._clock() - began, _LONGEST_REST))
 
     async def _review(self, game: str) -> None:
         try:
             async with asyncio.timeout(_LONGEST_JOB):
-                await self._jobs.run(_JOB, database=self._database, game=game)
+                await self._crew.run(_JOB, game=game)
             return
         except JobFailed as error:
             reason = str(error)
         except TimeoutError:
-            await self._jobs.close()
             reason = f"it was stopped after {_LONGEST_JOB:g} s"
         log.error("cannot review a game", game=game, reason=reason)
         self._failed_at[game] = self._clock()

@@ -28,11 +28,14 @@ class Machine:
         for ladder in ladders:
             ladder.form.take(Rating(each.id, 1000, 950, 1050, 200, 100) for each in CLASS)
             ladder.fillers.return_value = [ANCHOR.bot]
-        stable, house = Mock(**{"sandbox.capacity": 10}), {ANCHOR.bot.name: ANCHOR}
-        self.roster = Roster(stable, Mock(), "", Path(), house, ladders)
+        stable, house = (
+            Mock(**{"sandbox.capacity": 10, "settings.pythons": {}}),
+            {ANCHOR.bot.name: ANCHOR},
+        )
+        self.roster = Roster(stable, Mock(), "sqlite://", Path(), house, ladders)
         self.roster.playing = [*CLASS]
         self.roster._sit_in = lambda seat, *_: self._spell("open", [seat.version])
-        self.roster._heat = lambda _, sides, __: self._spell("pairs", sides)
+        self.roster._heat = lambda _, sides, *__: self._spell("pairs", sides)
         self.running = []
 
     def _spell(self, format, versions):

@@ -39,7 +39,7 @@ def site(tmp_path):
         _fill(store, [*map(stored, range(1, 5)), empty], [stored(6, None)])
         jobs = HeldJobs()
         site = Site(store, Settings().ladders, WebSettings(), 1, False)
-        site.reviews = ReviewQueue(jobs, "address", lambda: 0.0)
+        site.reviews = ReviewQueue(jobs, lambda: 0.0)
         app = create_app(site)
 
         def call(method, game, path="/api/v1/games/{}/review", visitor="192.0.2.1", **headers):

@@ -12,16 +12,18 @@ from euchre_server.web.review_queue import ReviewQueue
 class HeldJobs:
     """Each job runs until the test ends it."""
 
-    def __init__(self):
-        self.begun, self.closed = asyncio.Queue(), False
+    capacity, workers, queued = 1, (), False
 
-    async def run(self, job, database, game):
+    def __init__(self):
+        self.begun = asyncio.Queue()
+
+    async def watch(self, changed):
+        self.changed = changed
+
+    async def run(self, job, game):
         self.outcome = asyncio.get_running_loop().create_future()
         self.begun.put_nowait(game)
         await self.outcome
-
-    async def close(self):
-        self.closed = True
 
     async def finish(self):
         """The game whose job begins next."""
@@ -32,7 +34,7 @@ class HeldJobs:
 def with_queue(test):
     async def run():
         jobs, now = HeldJobs(), [0.0]
-        queue = ReviewQueue(jobs, "address", lambda: now[0])
+        queue = ReviewQueue(jobs, lambda: now[0])
         queue.ask("first", "early bird")
         assert await jobs.begun.get() == "first"
         await asyncio.wait_for(test(queue, jobs, now), 60)
@@ -102,8 +104,20 @@ async def test_a_job_that_never_ends_is_stopped(queue, jobs, now):
         patch.setattr(review_queue, "_LONGEST_JOB", 0.01)
         queue.ask("endless", "a")
         queue.ask("next", "a")
-        assert [await jobs.finish(), await jobs.begun.get()] == ["endless", "next"]
-    assert jobs.closed and queue.failed("endless")
+        assert await jobs.finish() == "endless"
+        endless = jobs.outcome
+        assert await jobs.begun.get() == "next"
+    assert endless.cancelled() and queue.failed("endless")
+
+
+@with_queue
+async def test_workers_take_as_many_games_at_once_as_they_hold(queue, jobs, now):
+    for game in "abc":
+        queue.ask(game, "visitor")
+    jobs.capacity = 3
+    jobs.changed()
+    assert [await jobs.begun.get() for _ in "ab"] == ["a", "b"]
+    assert [queue.place(game) for game in ("first", *"abc")] == [0, 0, 0, 1]
 
 
 def test_a_visitor_is_an_ipv4_address_or_an_ipv6_network():

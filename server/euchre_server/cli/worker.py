@@ -1,0 +1,42 @@
+"""`euchre worker`: take an arena's heavy jobs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from euchre_server.cli.options import Database
+from euchre_server.cli.output import say
+from euchre_server.errors import UserError
+
+
+def worker(
+    database: Database = None,
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="A folder of its own, for uploads. Made if missing.")
+    ] = Path("worker-data"),
+    config: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
+    ] = None,
+    reviews: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=1024, metavar="N", help="Reviews at once. Default: one for every two cores."
+        ),
+    ] = None,
+) -> None:
+    """Run an arena's hosted matches and reviews on this machine, until Ctrl-C."""
+    if not database or database.startswith("sqlite:"):
+        raise UserError(
+            "A worker needs its arena's PostgreSQL: give --database postgresql://USER@HOST/NAME. "
+            "An arena on SQLite does its own jobs."
+        )
+
+    from euchre_server.arena.logs import configure_logging
+    from euchre_server.arena.settings import read_settings
+    from euchre_server.worker.starting import work
+
+    hosting = read_settings(data, config).hosting
+    configure_logging()
+    work(database, data, hosting, reviews, say)

@@ -1,0 +1,99 @@
+"""Counts a heat's games once, however many workers it takes to play them.
+
+An attempt on a worker notes each game in the queue before it stores it, under a lease that is named
+after its errand. If it is cut short, the arena ends that lease, which voids the running games and
+any later ones. The noted games that then stand are counted, and the next attempt plays the rest.
+"""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from euchre_arena.v1.record_pb2 import GameRecord
+from euchre_ladder.accounts import Version
+from euchre_ladder.store import Store, StoreError
+from euchre_server.arena.lease import JobLease
+from euchre_server.arena.scribe import Scribe
+from euchre_server.hosting.spell import Outcome
+from euchre_server.jobs import Place
+from euchre_server.worker.crew import Arguments, Claim, Crew
+
+if TYPE_CHECKING:
+    from euchre_server.hosting.heat import Terms
+
+_RETRY_SECONDS = 0.5
+
+
+class HeatScribe(Scribe):
+    """Hold its `job_lease` while it runs."""
+
+    def __init__(self, store: Store, house: Mapping[str, Version], place: Place) -> None:
+        self._errand = place["errand"]
+        self.job_lease = JobLease(store, self._errand)
+        super().__init__(store, house, self.job_lease)
+        self._leases = store.leases
+        if self._errand:
+            from euchre_server.worker.queue import Queue
+
+            self._queue = Queue(place["database"])
+
+    async def finish(
+        self, games: Iterable[tuple[GameRecord, Sequence[Version], Sequence[Mapping[str, int]]]]
+    ) -> None:
+        games = list(games)
+        while self._errand:
+            try:
+                await asyncio.to_thread(self._note, [record.id for record, *_ in games])
+                break
+            except StoreError:
+                await asyncio.sleep(_RETRY_SECONDS)
+        await super().finish(games)
+
+    async def run(self) -> None:
+        try:
+            await super().run()
+        finally:
+            if self._errand:
+                self._queue.close()
+
+    def _note(self, games: list[str]) -> None:
+        # The lease may have been taken after the arena went to end it.
+        if not self._queue.note(self._errand, games):
+            self._leases.give_up(self.job_lease.id)
+            self.job_lease.lost = True
+
+
+class Attempts:
+    """One heat, from the arena's side."""
+
+    def __init__(self, heat: "Terms", database: str) -> None:
+        self._heat, self._database = heat, database
+        self._began = time.monotonic()
+        # By version id, the games of the attempts that were cut short.
+        self._games: Counter[int] = Counter()
+
+    async def run(self, crew: Crew, job: str, claim: Claim | None = None) -> Any:
+        """The reply of the attempt that finished, if one did. Raises JobFailed."""
+        return await crew.run(job, claim, self._resume, **_arguments(self._heat))
+
+    def in_all(self, last: Outcome) -> Outcome:
+        games = Counter(self._games)
+        games.update(last.games)
+        return last.model_copy(update={"games": dict(games)})
+
+    def _resume(self, errand: str, noted: list[str]) -> Arguments | None:
+        with Store(self._database) as store:
+            store.leases.give_up(store.leases.take(errand).id)
+            stored = [game for id in set(noted) if (game := store.games.get(id))]
+        for game in stored:
+            seated = {(seat.bot_id, seat.version_label) for seat in game.seats}
+            if game.winner is not None:
+                self._games.update(v.id for v in self._heat.hosted if (v.bot.id, v.label) in seated)
+        rest = self._heat.rest(self._games, time.monotonic() - self._began)
+        return _arguments(rest) if rest else None
+
+
+def _arguments(heat: "Terms") -> Arguments:
+    return {"heat": heat.model_dump_json(by_alias=True, exclude={"hosting": {"pythons"}})}
