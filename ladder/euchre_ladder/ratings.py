@@ -12,12 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_ladder.field import Field, Floats, read_field
-from euchre_ladder.results import Z95, Rating, Result
+from euchre_ladder.results import ANCHOR_ELO, Z95, Rating, Result
 from euchre_ladder.scoresheet import Ints, Scoresheet
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
-
-ANCHOR_ELO = 1000.0
 
 _ELO = 400 / math.log(10)
 _PRIOR_PRECISION = (_ELO / 400) ** 2  # A standard deviation of 400 Elo.

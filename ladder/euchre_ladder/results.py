@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+ANCHOR_ELO = 1000.0
 Z95 = 1.959964
 """The standard errors from a rating to either end of its interval."""
 

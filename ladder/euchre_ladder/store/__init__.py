@@ -8,6 +8,7 @@ from typing import Self
 
 from euchre_ladder.store.accounts import Accounts
 from euchre_ladder.store.actions import Actions
+from euchre_ladder.store.connections import Connections
 from euchre_ladder.store.database import Database, StoreError, sqlite_url
 from euchre_ladder.store.games import Games
 from euchre_ladder.store.invitations import Invitations
@@ -27,10 +28,13 @@ __all__ = ["RulesChanged", "Standing", "Store", "StoreError", "Upload", "sqlite_
 
 
 class Store:
-    """The database at `url`, created or brought up to date as it is opened."""
+    """The database at `url`, created or brought up to date as it is opened.
 
-    def __init__(self, url: str) -> None:
-        self._database = Database(url)
+    A `patient` store lets a statement run long, for upkeep that reads every game.
+    """
+
+    def __init__(self, url: str, *, patient: bool = False) -> None:
+        self._database = Database(url, patient=patient)
         try:
             migrate(self._database)
         except BaseException:
@@ -38,6 +42,7 @@ class Store:
             raise
         self.accounts = Accounts(self._database)
         self.actions = Actions(self._database)
+        self.connections = Connections(self._database)
         self.games = Games(self._database)
         self.leases = Leases(self._database)
         self.pruning = Pruning(self._database)
@@ -49,6 +54,11 @@ class Store:
         self.totals = Totals(self._database)
         self.uploads = Uploads(self._database)
         self.voiding = Voiding(self._database)
+
+    @property
+    def lost(self) -> bool:
+        """Whether its file was deleted or replaced, so that every call fails."""
+        return self._database.lost
 
     def close(self) -> None:
         self._database.close()

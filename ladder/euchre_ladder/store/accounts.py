@@ -20,6 +20,7 @@ from euchre_ladder.accounts import (
 )
 from euchre_ladder.names import HOUSE, checked_label, checked_name, name_key
 from euchre_ladder.store import admission
+from euchre_ladder.store.connections import disconnect
 from euchre_ladder.store.database import Database
 from euchre_ladder.store.encoding import to_microseconds
 from euchre_ladder.store.schema import bots, owners, versions
@@ -80,6 +81,7 @@ class Accounts:
             connection.execute(
                 bots.update().where(bots.c.id == bot.id).values(token_hash=secret_hash(token))
             )
+            disconnect(connection, bot.id)
         return Registration(bot, token, made_key)
 
     def bot_for_token(self, token: str) -> Bot:

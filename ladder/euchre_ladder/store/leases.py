@@ -1,7 +1,7 @@
 """Who is playing games now. Each arbiter, and each attempt at a job, holds a lease and renews it.
 
 A lease ends when its row goes, and in that transaction its running games are published as void.
-Only the database's clock is read. A holder may end another's lease only after it has itself been
+Only the database's clock is read. An arbiter may end another's lease only after it has itself been
 in steady touch for that lease's whole term, so an outage or a jump of the clock ends none.
 """
 
@@ -15,7 +15,7 @@ from euchre_ladder.store.database import Database
 from euchre_ladder.store.publishing import abandon
 from euchre_ladder.store.schema import leases, running_games
 
-LEASE_SECONDS = 15.0
+_LEADERLESS_SECONDS = 15.0
 RENEWALS_A_TERM = 5
 """The fewest times that a holder should renew within its term."""
 
@@ -56,16 +56,16 @@ class Leases:
             now = _now(connection)
             holders = _holders(connection, now)
             _end(connection, [each.id for each in holders if each.name == name])
-            seconds = seconds or next((h.seconds for h in holders if h.leads), LEASE_SECONDS)
+            seconds = seconds or next((h.seconds for h in holders if h.leads), _LEADERLESS_SECONDS)
             id = secrets.token_hex(8)
             row = {"id": id, "name": name, "seconds": seconds, "settings": settings, "report": ""}
             connection.execute(leases.insert().values(**row, leads=False, renewed=now, steady=now))
         return Holder(id, name, seconds, 0.0, False, settings, "")
 
     def renew(self, id: str, report: str = "") -> Renewal | None:
-        """Renew a lease, and end those that have run out. None if this one has been ended.
+        """Renew a lease. None if it has been ended.
 
-        An arbiter becomes the leader if there is none.
+        An arbiter also ends those that have run out, and becomes the leader if there is none.
         """
         with self._database.writing() as connection:
             now = _now(connection)
@@ -74,11 +74,14 @@ class Leases:
                 return None
             gap = not 0 <= now - own.renewed <= own.seconds / 2
             steady = now if gap else own.steady
-            others = [each for each in _holders(connection, now) if each.id != id]
+            arbiter = own.settings is not None
+            others = (
+                [each for each in _holders(connection, now) if each.id != id] if arbiter else []
+            )
             ended = [each for each in others if each.seconds < min(each.silent, now - steady)]
             voided = _end(connection, [each.id for each in ended])
             others = [each for each in others if each not in ended]
-            leads = own.settings is not None and not any(each.leads for each in others)
+            leads = arbiter and not any(each.leads for each in others)
             connection.execute(
                 leases.update()
                 .where(leases.c.id == id)

@@ -110,7 +110,7 @@ def abandon(connection: Connection, *which: ColumnElement[bool]) -> list[StoredG
     remote = select(versions.c.id, bots.c.id).join_from(versions, bots)
     remote = remote.where(bots.c.token_hash.is_not(None))
     remote = remote.where(versions.c.id.not_in(select(uploads.c.version_id)))
-    bot_of = {version: bot for version, bot in connection.execute(remote)}
+    bot_of = {row[0]: row[1] for row in connection.execute(remote)}
     owed = {(bot_of.get(seat.version_id), game.id) for game in left for seat in game.seats}
     if rows := [{"bot_id": bot, "game_id": id} for bot, id in owed if bot]:
         connection.execute(missed_games.insert(), rows)

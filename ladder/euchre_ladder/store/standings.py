@@ -62,15 +62,18 @@ class Standings:
     ) -> None:
         """Replace the ladder's ratings with those fitted to its games up to number `through`.
 
-        `unranked` says, by version, why its games earn it no rank.
+        `unranked` says, by version, why its games earn it no rank. A fit of fewer games than the
+        saved one, from a fitter that was held up, is dropped.
         """
         reasons = unranked or {}
         table = schema.ratings
         with self._database.writing() as connection:
             ladder_id = ensure_ladder(connection, ladder)
-            connection.execute(
-                ladders.update().where(ladders.c.id == ladder_id).values(rated_through=through)
+            behind = ladders.update().where(
+                ladders.c.id == ladder_id, ladders.c.rated_through <= through
             )
+            if not connection.execute(behind.values(rated_through=through)).rowcount:
+                return
             take_snapshots(connection, ladder_id, ratings)
             connection.execute(table.delete().where(table.c.ladder_id == ladder_id))
             if ratings:
@@ -86,6 +89,13 @@ class Standings:
         query = select(ladders.c.rated_through).where(ladders.c.name == ladder)
         with self._database.reading() as connection:
             return connection.scalar(query) or 0
+
+    def ratings(self, ladder: str) -> list[Rating]:
+        """The saved fit, as it was given."""
+        query = select(*(schema.ratings.c[field] for field in Rating._fields))
+        query = query.join_from(schema.ratings, ladders).where(ladders.c.name == ladder)
+        with self._database.reading() as connection:
+            return [Rating(*row) for row in connection.execute(query)]
 
     def read(self, ladder: str, *, all_versions: bool = False) -> list[Standing]:
         """The standings in order of rank, and then the unranked, best first.

@@ -21,6 +21,7 @@ from euchre_ladder.store.schema import (
     archive_chunks,
     bots,
     hosted_bots,
+    leases,
     owners,
     upload_attempts,
     upload_sources,
@@ -56,7 +57,9 @@ class Uploads:
         """Count one, unless the owner made `most` in the last day: then say when there is room."""
         began, of_owner = upload_attempts.c.began, upload_attempts.c.owner_id == owner_id
         with self._database.writing() as connection:
-            connection.execute(upload_attempts.delete().where(began <= to_microseconds(now - _DAY)))
+            # A time far ahead is from a clock that has since been put back.
+            over = (began <= to_microseconds(now - _DAY)) | (began > to_microseconds(now + _DAY))
+            connection.execute(upload_attempts.delete().where(over))
             in_the_way = connection.scalar(
                 select(began).where(of_owner).order_by(began.desc()).offset(most - 1).limit(1)
             )
@@ -166,8 +169,6 @@ class Uploads:
 
     def note_trouble(self, version_id: int, text: str) -> None:
         """Keep a version's latest mishap for its owner. A long text loses its middle."""
-        # It quotes a bot, and a database takes neither NUL nor half a surrogate pair.
-        text = text.encode(errors="replace").decode().replace("\0", "\ufffd")
         if len(text) > _TROUBLE_CHARACTERS:
             half = _TROUBLE_CHARACTERS // 2
             text = f"{text[:half]}\n…\n{text[-half:]}"
@@ -197,8 +198,16 @@ class Uploads:
         return self._chunks(row.archive, row.archive_sha256, version) if row else None
 
     def sweep(self) -> None:
-        """Delete what a crash left of unfinished archives. Nobody may be adding one."""
+        """Delete what a crash left of unfinished archives. For an arbiter that is starting.
+
+        Beside another arbiter, which may be adding one, it does nothing.
+        """
         with self._database.reading() as connection:
+            if (
+                len(connection.scalars(select(leases.c.id).where(leases.c.settings != "")).all())
+                > 1
+            ):
+                return
             unfinished = connection.scalars(
                 select(archive_chunks.c.archive).distinct().where(_UNFINISHED)
             ).all()

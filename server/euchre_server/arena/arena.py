@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections import defaultdict
 from collections.abc import Coroutine, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -11,26 +10,29 @@ from typing import Any
 import grpc
 import structlog
 
-from euchre_arena.v1 import arbiter_pb2, record_pb2
+from euchre_arena.v1 import arbiter_pb2
 from euchre_engine.rules import STANDARD
+from euchre_ladder.accounts import Version
 from euchre_ladder.store import Store
 from euchre_ladder.store.actions import Action
 from euchre_sdk.house import HOUSE_BOTS
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.floor import Floor
-from euchre_server.arbiter.recording import ending, unknown_ending
 from euchre_server.arbiter.refusal import Refusal
 from euchre_server.arbiter.stream import Admission, require_rules
 from euchre_server.arena.calls import consult
 from euchre_server.arena.eviction import Eviction
 from euchre_server.arena.heeding import Heeding
 from euchre_server.arena.ladder import ANCHOR, Ladder
+from euchre_server.arena.lease import LOST
 from euchre_server.arena.member import Member
+from euchre_server.arena.peers import Peers
 from euchre_server.arena.pruner import prune_daily
 from euchre_server.arena.rater import Rater
 from euchre_server.arena.room import STOPPED
 from euchre_server.arena.scribe import Scribe
 from euchre_server.arena.settings import LadderSettings, Settings
+from euchre_server.arena.switchboard import Switchboard
 from euchre_server.arena.table_limit import TableLimit
 from euchre_server.hosting.archives import VERSION_PREFIX
 from euchre_server.hosting.roster import Roster
@@ -47,22 +49,23 @@ log = structlog.get_logger()
 
 class Arena:
     def __init__(self, settings: Settings, store: Store, database: str, data: Path) -> None:
-        """Blocks on the store. No other arena may be running on it."""
+        """Blocks on the store. A SQLite file must be this arena's alone. Raises UserError."""
         self.store = store
+        self.peers = Peers(store, settings, alone=database.startswith("sqlite:"))
         self.terms = settings.registration.terms
         self.floor = Floor()
         self.heeding = Heeding(store.actions)
         self.heeding.on("void", self._rate_again)
         self._ladder_settings = settings.ladders
         self._jobs = Jobs()
-        self._members: dict[int, Member] = {}
+        self.switchboard = Switchboard(store, self.peers, self.floor)
         house = {n: store.accounts.house_version(n, bot.version) for n, bot in HOUSE_BOTS.items()}
-        self._scribe = Scribe(store, house)
+        self._scribe = Scribe(store, house, self.peers)
         self.ladders: dict[str, Ladder] = {}
         tables = TableLimit(self.floor, settings.limits.tables)
         for name, ladder in settings.ladders.items():
             store.games.bind_ladder(name, _canonical(ladder))
-            rater = Rater(self._jobs, database, name, house[ANCHOR.name].id, ladder.recency)
+            rater = Rater(self._jobs, store, database, name, house[ANCHOR.name].id, ladder.recency)
             self.ladders[name] = Ladder(
                 name, ladder, self.floor, store, self._scribe, rater, self._review, tables
             )
@@ -75,17 +78,7 @@ class Arena:
         self._steward = Steward(
             store, grounds, self.stable.sandbox, self.heeding, self.roster.standing_aside
         )
-        # By bot, the games that the last run left unfinished, to tell it when it is back.
-        self._voided: dict[int, list[str]] = defaultdict(list)
-        for game in store.games.void_running():
-            summary = store.games.get(game.id)
-            for seat in summary.seats if summary else ():
-                self._voided[seat.bot_id].append(game.id)
-        self._unrated = [
-            ladder
-            for name, ladder in self.ladders.items()
-            if store.standings.through(name) < store.games.newest(name)
-        ]
+        self._hosted: list[Version] = []
 
     def ladder_named(self, name: str) -> Ladder:
         """The first ladder if the name is empty. Raises Refusal."""
@@ -98,13 +91,8 @@ class Arena:
 
     def online(self) -> dict[str, set[int]]:
         """By ladder, the ids of the versions that are connected, hosted or the house's."""
-        hosted = {version.id for version in self.roster.playing}
-        return {
-            name: hosted
-            | {self._scribe.house[bot.name].id for bot in ladder.house_bots}
-            | {member.version.id for member in ladder.members}
-            for name, ladder in self.ladders.items()
-        }
+        there = self.peers.online
+        return {name: ids.union(there.get(name, ())) for name, ids in self._online_here().items()}
 
     async def run(self, stop: asyncio.Event) -> None:
         """Run the ladders until told to stop. Then void, store and announce the running games."""
@@ -114,11 +102,12 @@ class Arena:
                 return [tasks.create_task(each) for each in work]
 
             ladders = self.ladders.values()
-            keeping = start(self._scribe.run(), *(ladder.rater.run() for ladder in ladders))
+            keeping = start(self._scribe.run())
+            keeping += start(self.peers.keep(self._online_here, self._void_tables, self._look))
             seating = start(*(ladder.seat_members() for ladder in ladders))
-            seating += start(self._settle_house(), self.roster.run(), self.heeding.run())
-            seating += start(prune_daily(self.store.pruning, self._ladder_settings))
-            seating += start(self._steward.run())
+            seating += start(
+                self.heeding.run(), self.peers.while_leading(self._lead, self._stand_down)
+            )
             await stop.wait()
             for task in seating:
                 task.cancel()
@@ -127,11 +116,11 @@ class Arena:
             await asyncio.gather(self.roster.close(), self.floor.searchers.close(), *rooms)
             for task in keeping:
                 task.cancel()
-        await self._jobs.close()
+        await asyncio.gather(self._jobs.close(), self.peers.leave())
 
     async def admit(self, token: str, hello: arbiter_pb2.Hello) -> Admission:
         bot = await consult(self.store.accounts.bot_for_token, token)
-        if known := self._members.get(bot.id):
+        if known := self.switchboard.members.get(bot.id):
             known.refuse_if_replaced(hello)
         ladder = self.ladder_named(hello.ladder)
         if ladder.mirrored:
@@ -147,21 +136,15 @@ class Arena:
             )
         require_rules(hello, ladder.rules)
         label = hello.version or _DEFAULT_VERSION
-        version = await consult(self.store.accounts.version, bot, label, self.terms)
-        member = self._members.setdefault(bot.id, Member(version))
-        member.missed.extend(self._voided.pop(bot.id, ()))
+        if known and known.seats and known.version.label == label:
+            # Its clocks are running, so it must not wait for a database that is locked or full.
+            version = known.version
+        else:
+            version = await consult(self.store.accounts.version, bot, label, self.terms)
+        member = await self.switchboard.connect(version, hello.instance)
         member.enter(version, ladder.name)
         self._eviction.admitted(member, token)
         return Admission(member, version.label, ladder.name, ladder.rules, ladder.clock)
-
-    def dismiss(self, bot_id: int) -> None:
-        """End a bot's stream, as the token that opened it has been replaced."""
-        member = self._members.get(bot_id)
-        if member and member.outbox:
-            member.outbox.close(
-                grpc.StatusCode.UNAUTHENTICATED,
-                f"{member.name} was registered again. Connect with its new token.",
-            )
 
     def noticed(self, contestant: Contestant) -> None:
         assert isinstance(contestant, Member)
@@ -172,19 +155,46 @@ class Arena:
         self._review(contestant)
 
     async def endings(self, contestant: Contestant, game_ids: Sequence[str]) -> bytes:
-        def look_up(game_id: str) -> bytes:
-            if stored := self.store.games.record(game_id):
-                record = record_pb2.GameRecord.FromString(stored[0])
-                for seat, player in enumerate(record.players):
-                    if player.name == contestant.name:
-                        return ending(record, seat)
-            return unknown_ending(game_id)
+        assert isinstance(contestant, Member)
+        return await self.switchboard.endings(contestant.version.bot, game_ids)
 
-        while True:
-            try:
-                return await consult(lambda: b"".join(map(look_up, game_ids)))
-            except Refusal:
-                await asyncio.sleep(1)
+    def _online_here(self) -> dict[str, set[int]]:
+        hosted = {version.id for version in self.roster.playing if self.peers.leading}
+        return {
+            name: hosted
+            | {self._scribe.house[bot.name].id for bot in ladder.house_bots}
+            | {member.version.id for member in ladder.members}
+            for name, ladder in self.ladders.items()
+        }
+
+    async def _lead(self) -> None:
+        """The work that only one arbiter may do."""
+        async with asyncio.TaskGroup() as tasks:
+            for work in (
+                *(ladder.rater.run() for ladder in self.ladders.values()),
+                self._settle_house(),
+                self.roster.run(),
+                prune_daily(self.store.pruning, self._ladder_settings),
+                self._steward.run(),
+            ):
+                tasks.create_task(work)
+
+    async def _stand_down(self) -> None:
+        await asyncio.gather(self.roster.close(), self._jobs.close())
+
+    def _void_tables(self) -> None:
+        self.floor.void_all(LOST)
+
+    async def _look(self) -> None:
+        """Take in what was done through the other arbiters."""
+        await self.switchboard.look()
+        for ladder in self.ladders.values():
+            await ladder.rater.look(leading=self.peers.leading)
+        if self.peers.leading:
+            hosted = await asyncio.to_thread(self.store.uploads.playing)
+            if hosted != self._hosted:
+                self._hosted = hosted
+                self.roster.review()
 
     def _review(self, member: Member) -> None:
         for ladder in self.ladders.values():
@@ -195,9 +205,8 @@ class Arena:
             self.ladders[name].rater.outdate()
 
     async def _settle_house(self) -> None:
-        for fitted in [ladder.rater.outdate() for ladder in self._unrated]:
-            await fitted.wait()
         ladders = self.ladders.values()
+        await asyncio.gather(*(ladder.rater.catch_up() for ladder in ladders))
         await asyncio.gather(*(ladder.settle_house(searching=False) for ladder in ladders))
         # Last, and a ladder at a time, as these games take seconds of a core.
         for ladder in ladders:

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import structlog
 
 from euchre_ladder.ranking import Recency
-from euchre_ladder.results import Rating
-from euchre_ladder.store import Store
+from euchre_ladder.results import ANCHOR_ELO, Rating
+from euchre_ladder.store import Store, StoreError
 from euchre_server.jobs import JobFailed, Jobs, give_way
 from euchre_server.metrics.instruments import FIT, FIT_FAILURES
 
@@ -33,7 +34,7 @@ def refit(
     recent_days: float = Recency.days,
 ) -> dict[str, Any]:
     """The job: fit all of a ladder's games and save the ratings."""
-    from euchre_ladder.ratings import ANCHOR_ELO, fit
+    from euchre_ladder.ratings import fit
 
     began = time.process_time()
     recency = Recency(recent_games, recent_days)
@@ -47,24 +48,25 @@ def refit(
         recent = sheet.recent_games(recency.days)
         lacks = {r.version_id: recency.lack(recent.get(r.version_id, 0)) for r in ratings}
         store.standings.save(ladder, ratings, through, lacks)
-    seasoned = [rating for rating in ratings if rating.games >= _SEASONED_GAMES]
     return {
         "seconds": time.process_time() - began,
         "ratings": [tuple(rating) for rating in ratings],
-        "seasoned": [rating.version_id for rating in seasoned],
-        "strong": [r.version_id for r in seasoned if r.elo >= ANCHOR_ELO + _STRONG_LEAD],
     }
 
 
 class Rater:
+    """Only the leader's is `run`. The other arbiters' read what that one saves."""
+
     def __init__(
-        self, jobs: Jobs, database: str, ladder: str, anchor: int, recency: Recency
+        self, jobs: Jobs, store: Store, database: str, ladder: str, anchor: int, recency: Recency
     ) -> None:
         # By the latest fit, the versions that are past their first games, and the strong of them.
         self.seasoned: set[int] = set()
         self.strong: set[int] = set()
         self.on_fit: Callable[[list[Rating]], None] = lambda _: None
-        self._jobs = jobs
+        self._jobs, self._store, self._ladder = jobs, store, ladder
+        # The numbers of the newest game, and of the newest in the saved fit, when last looked at.
+        self._newest = self._through = 0
         self._arguments = {
             "database": database,
             "ladder": ladder,
@@ -79,6 +81,27 @@ class Rater:
         """Note that a game was stored. The event is set once the ratings include it."""
         self._stale.set()
         return self._next_fit
+
+    async def catch_up(self) -> None:
+        """Return once the saved ratings include every game that is stored by now."""
+        with suppress(StoreError):
+            newest = await asyncio.to_thread(self._store.games.newest, self._ladder)
+            if await asyncio.to_thread(self._store.standings.through, self._ladder) >= newest:
+                return
+        await self.outdate().wait()
+
+    async def look(self, *, leading: bool) -> None:
+        """Take in the games that others have stored, or else the leader's fit."""
+        if leading:
+            newest = await asyncio.to_thread(self._store.games.newest, self._ladder)
+            if newest > self._newest:
+                self._newest = newest
+                self.outdate()
+        else:
+            through = await asyncio.to_thread(self._store.standings.through, self._ladder)
+            if through > self._through:
+                self._take(await asyncio.to_thread(self._store.standings.ratings, self._ladder))
+                self._through = through
 
     async def run(self) -> None:
         while True:
@@ -98,7 +121,12 @@ class Rater:
                 log.error("cannot fit ratings", reason=str(error))
                 await asyncio.sleep(_REST_AFTER_FAILURE)
             else:
-                self.seasoned, self.strong = set(fitted["seasoned"]), set(fitted["strong"])
                 FIT.observe(fitted["seconds"])
-                self.on_fit([Rating(*row) for row in fitted["ratings"]])
+                self._take([Rating(*row) for row in fitted["ratings"]])
                 return float(fitted["seconds"])
+
+    def _take(self, ratings: list[Rating]) -> None:
+        seasoned = [rating for rating in ratings if rating.games >= _SEASONED_GAMES]
+        self.seasoned = {rating.version_id for rating in seasoned}
+        self.strong = {r.version_id for r in seasoned if r.elo >= ANCHOR_ELO + _STRONG_LEAD}
+        self.on_fit(ratings)

@@ -51,7 +51,7 @@ class ArenaService(HostingCalls, arena_pb2_grpc.ArenaServiceServicer):
             new_key=request.new_owner_key,
             terms=self._arena.terms,
         )
-        self._arena.dismiss(made.bot.id)
+        self._arena.switchboard.dismiss(made.bot.id)
         log.info("bot registered", bot=made.bot.name, owner=made.bot.owner_name)
         return arena_pb2.RegisterResponse(
             name=made.bot.name,

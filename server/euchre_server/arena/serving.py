@@ -19,8 +19,9 @@ from euchre_server.arbiter.listening import address, bind, listen
 from euchre_server.arbiter.stream import PlayStreams
 from euchre_server.arena.arena import Arena
 from euchre_server.arena.doorman import Doorman, server_options
+from euchre_server.arena.rescue import guarding
 from euchre_server.arena.service import ArenaService
-from euchre_server.arena.settings import Settings
+from euchre_server.arena.settings import DATABASE_FILE, LOCK_FILE, Settings
 from euchre_server.arena.tls import Tls
 from euchre_server.arena.whereabouts import database_of, point_to
 from euchre_server.errors import UserError
@@ -72,6 +73,8 @@ async def serve(
         web_port = visitors.getsockname()[1]
         database = database_of(data, postgresql)
         try:
+            if not postgresql:
+                database = held.enter_context(guarding(data / DATABASE_FILE, stop))
             store = Store(database)
             if postgresql:
                 point_to(data, postgresql)
@@ -96,6 +99,7 @@ async def serve(
                 web=f"{'https' if tls else 'http'}://{address(host, web_port)}",
                 ladders=list(arena.ladders),
                 registration=registration.mode,
+                arbiter=arena.peers.name,
             )
             files = (tls.certificate, tls.key) if tls else None
             orders = Orders(database=database, settings=settings, grpc_port=port, tls=files)
@@ -140,7 +144,7 @@ def _stopping_on_signals(stop: asyncio.Event) -> Iterator[None]:
 
 @contextmanager
 def sole_use_of(data: Path) -> Iterator[None]:
-    lock = filelock.FileLock(data / "arena.lock")
+    lock = filelock.FileLock(data / LOCK_FILE)
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire(blocking=False)

@@ -20,6 +20,7 @@ from euchre_server.web.settings import WebSettings
 
 FILE_NAME = "arena.toml"
 DATABASE_FILE = "arena.sqlite"
+LOCK_FILE = "arena.lock"
 
 
 class LadderSettings(Section):
@@ -64,6 +65,11 @@ class LadderSettings(Section):
         return self
 
 
+class ArbiterSettings(Section):
+    # An arbiter or a job that is silent for this long is taken for dead.
+    lease_seconds: float = Field(15.0, ge=1, le=3600)
+
+
 class Settings(Section):
     # The first is the one that a bot plays on unless it says otherwise.
     ladders: dict[str, LadderSettings] = Field(
@@ -71,6 +77,7 @@ class Settings(Section):
             name: LadderSettings.model_validate({"format": name}) for name in ("open", "pairs")
         }
     )
+    arbiters: ArbiterSettings = ArbiterSettings.model_validate({})
     hosting: HostingSettings = HostingSettings.model_validate({})
     metrics: MetricsSettings = MetricsSettings.model_validate({})
     registration: RegistrationSettings = RegistrationSettings()

@@ -43,7 +43,7 @@ class Steward:
         self._deadlines, self._work = asyncio.Event(), asyncio.Event()
         self._playing: dict[str, Final] = {}
         self._trials: list[Action] = []
-        for name in ("season open", "season deadline", "season final", "season stop", TRIAL):
+        for name in ("season open", "season deadline", "season final", "season stop", TRIAL, SPEED):
             heeding.on(name, self._heed)
 
     async def run(self) -> None:
@@ -54,6 +54,10 @@ class Steward:
     async def _heed(self, action: Action) -> None:
         if action.name == TRIAL:
             self._trials.append(action)
+        elif action.name == SPEED:
+            # Another leader has answered it.
+            answer = action.details.items()
+            self._trials = [each for each in self._trials if not each.details.items() <= answer]
         elif action.name == "season stop" and (
             final := self._playing.get(action.details["season"])
         ):
