@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,15 +43,11 @@ def _certify(folder):
 
 
 def _move(data, database):
-    from euchre_ladder.store import Store, sqlite_url
-    from euchre_ladder.store.copying import copy_tables
-    from euchre_ladder.store.database import Database
+    from euchre_ladder.store import sqlite_url
+    from euchre_ladder.store.copying import copy_arena
     from euchre_server.arena.whereabouts import point_to
 
-    Store(database).close()
-    file = sqlite_url(data / "arena.sqlite")
-    with closing(Database(file)) as source, closing(Database(database)) as target:
-        copy_tables(source, target)
+    copy_arena(sqlite_url(data / "arena.sqlite"), database)
     point_to(data, database)
 
 

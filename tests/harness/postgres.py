@@ -79,6 +79,10 @@ class Postgres:
         self.sql(self.url("postgres"), f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
+    def drop(self, url):
+        name = url.rpartition("/")[2]
+        self.sql(self.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
+
     def sql(self, url, statement, parameters=None):
         """Run and commit one statement, and give its rows."""
         import psycopg

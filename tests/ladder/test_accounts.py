@@ -3,12 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from euchre_ladder.accounts import BadName, NameTaken, UnknownKey
-from euchre_ladder.store import Store, sqlite_url
+from euchre_ladder.store import Store
+from tests.ladder.databases import sqlite_only
 
 
 @pytest.fixture
-def accounts(tmp_path):
-    with Store(sqlite_url(tmp_path / "arena.db")) as store:
+def accounts(url):
+    with Store(url) as store:
         yield store.accounts
 
 
@@ -64,6 +65,7 @@ def test_a_key_and_a_token_are_told_apart(accounts):
         accounts.register("right", owner_key=made.token)
 
 
+@sqlite_only
 def test_secrets_are_neither_stored_nor_printed(accounts, tmp_path):
     made = accounts.register("findable")
     stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())

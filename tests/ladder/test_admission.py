@@ -16,12 +16,12 @@ from euchre_ladder.accounts import (
     new_secret,
 )
 from euchre_ladder.pseudonyms import new_pseudonym
-from euchre_ladder.store import Store, admission, sqlite_url
+from euchre_ladder.store import Store, admission
 
 
 @pytest.fixture
-def store(tmp_path):
-    with Store(sqlite_url(tmp_path / "arena.sqlite")) as store:
+def store(url):
+    with Store(url) as store:
         yield store
 
 

@@ -10,16 +10,17 @@ import pytest
 
 from euchre_ladder.games import GameSummary, Outcome, Seat, SeatSummary, StoredGame
 from euchre_ladder.results import Rating, Result
-from euchre_ladder.store import RulesChanged, Store, StoreError, sqlite_url
+from euchre_ladder.store import RulesChanged, Store, StoreError
+from tests.ladder.databases import sqlite_only
 
 ENDED = datetime(2026, 3, 1, 12, 30, 15, 123456, tzinfo=UTC)
 SEATS = (Seat(1, 0), Seat(2, 1), Seat(3, 0), Seat(4, 1))
 
 
 @pytest.fixture
-def store(tmp_path):
+def store(url):
     """Bots a to d, whose bot, owner and version ids are 1 to 4, and house:novice, with 5."""
-    with Store(sqlite_url(tmp_path / "arena.db")) as store:
+    with Store(url) as store:
         for name in "abcd":
             store.accounts.version(store.accounts.register(name).bot, "v1")
         store.accounts.house_version("house:novice", "1")
@@ -119,8 +120,8 @@ def test_results_are_of_one_ladder_up_to_a_number(store, monkeypatch):
     assert [result.mirror for result in store.games.results("pairs")] == ["3", "6", "9"]
 
 
-def test_writers_on_many_threads_and_connections_lose_nothing(store, tmp_path):
-    with Store(sqlite_url(tmp_path / "arena.db")) as other, ThreadPoolExecutor(4) as pool:
+def test_writers_on_many_threads_and_connections_lose_nothing(store, url):
+    with Store(url) as other, ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: (store, other)[n % 2].games.write([], [game(n)]), range(40)))
     assert sorted(listed(store)) == list(range(40))
 
@@ -134,15 +135,16 @@ def test_a_ladder_with_games_keeps_its_rules(store):
     store.games.bind_ladder("open", "to 10")
 
 
+@sqlite_only
 def test_a_game_takes_under_1500_bytes_in_all(store, tmp_path):
     noise = random.Random(1)
     # The empty tables are still in the write-ahead log, so the file's size would leave them out.
-    with closing(sqlite3.connect(tmp_path / "arena.db")) as database:
+    with closing(sqlite3.connect(tmp_path / "arena0.db")) as database:
         size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         (empty,) = database.execute(size).fetchone()
     store.games.write([], [game(n, record=noise.randbytes(980) + bytes(920)) for n in range(3000)])
     store.close()
-    assert 1000 < ((tmp_path / "arena.db").stat().st_size - empty) / 3000 < 1500
+    assert 1000 < ((tmp_path / "arena0.db").stat().st_size - empty) / 3000 < 1500
 
 
 def rating(version_id, low):

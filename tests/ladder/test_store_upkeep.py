@@ -1,6 +1,4 @@
 import random
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -8,11 +6,10 @@ import pytest
 
 from euchre_ladder.games import Outcome, Seat, StoredGame
 from euchre_ladder.results import Rating
-from euchre_ladder.store import Store, StoreError, copying, pruning, sqlite_url, voiding
-from euchre_ladder.store.database import Database
+from euchre_ladder.store import Store, StoreError, copying, pruning, voiding
 from euchre_ladder.store.figures import pack_figures, unpack_figures
-from euchre_ladder.store.schema import metadata
 from euchre_ladder.store.voiding import Choice
+from tests.ladder.databases import dump
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 NAMES = "abcdef"
@@ -22,9 +19,9 @@ def day(n):
     return START + timedelta(days=n)
 
 
-def make(path):
+def make(url):
     """Bots a to f, with version ids 1 to 6. a's owner has b too, and a has a version 7."""
-    store = Store(sqlite_url(path))
+    store = Store(url)
     made = [store.accounts.register("a")]
     made += [
         store.accounts.register(n, owner_key=made[0].owner_key if n == "b" else None)
@@ -37,8 +34,8 @@ def make(path):
 
 
 @pytest.fixture
-def store(tmp_path):
-    with make(tmp_path / "arena.db") as store:
+def store(url):
+    with make(url) as store:
         yield store
 
 
@@ -78,19 +75,16 @@ def all_that_is_derived(store):
     ]
 
 
-def dump(path):
-    with closing(sqlite3.connect(path)) as file:
-        return {name: set(file.execute(f"SELECT * FROM {name}")) for name in metadata.tables}
-
-
 @pytest.mark.parametrize("pruned", [False, True])
-def test_a_voided_game_leaves_all_as_if_it_had_been_void_from_the_start(store, tmp_path, pruned):
+def test_a_voided_game_leaves_all_as_if_it_had_been_void_from_the_start(
+    store, new_database, pruned
+):
     played = [game(n) for n in range(40)]
     store.games.write([], played)
     if pruned:
         assert sum(store.pruning.prune("open", day(20))) == 20
     void(store, bot="C")
-    with make(tmp_path / "other.db") as other:
+    with make(new_database()) as other:
         has_c = [any(seat.version_id == 3 for seat in each.seats) for each in played]
         other.games.write(
             [], [replace(g, winner=None) if c else g for g, c in zip(played, has_c, strict=True)]
@@ -157,36 +151,34 @@ def test_figures_read_back_whatever_their_names():
     assert unpack_figures(pack_figures(figures), "id") == figures
 
 
-def test_pruning_takes_old_replays_and_nothing_else_and_shrinks_the_file(tmp_path, monkeypatch):
+def test_pruning_takes_old_replays_and_nothing_else_and_shrinks_the_file(
+    url, tmp_path, monkeypatch
+):
     monkeypatch.setattr(pruning, "GAMES_A_TRANSACTION", 150)
-    path, kept = tmp_path / "arena.db", [game(-1, ladder="final:spring"), game(-2, ladder="other")]
-    with make(path) as store:
+    path, kept = tmp_path / "arena0.db", [game(-1, ladder="final:spring"), game(-2, ladder="other")]
+    with make(url) as store:
         store.games.write([], kept + [game(n) for n in range(400)])
         for n in (0, 399):
             store.reviews.save(game(n).id, 1, b"review")
-    before, size = dump(path), path.stat().st_size
-    with Store(sqlite_url(path)) as store:
+    before, size = dump(url), path.exists() and path.stat().st_size
+    with Store(url) as store:
         assert store.pruning.prunable("open", day(390)).games == 390
         assert list(store.pruning.prune("open", day(390))) == [150, 150, 90]
         assert list(store.pruning.prune("final:spring", day(390))) == []
-        assert size - sum(store.pruning.give_back_space()) == path.stat().st_size < size - 300_000
+        freed = sum(store.pruning.give_back_space())
+        assert size - freed == path.stat().st_size < size - 300_000 if size else freed == 0
         assert store.pruning.pruned("open") == 390
         assert [store.games.get(game(n).id).pruned for n in (389, 390, -1)] == [True, False, False]
         store.reviews.save(game(0).id, 1, b"finished too late")
-    changed = {name: len(rows) for name, rows in dump(path).items() if rows != before[name]}
+    changed = {name: len(rows) for name, rows in dump(url).items() if rows != before[name]}
     assert changed == {"records": 12, "notes": 12, "reviews": 1, "ladders": 3, "actions": 1}
 
 
-def test_a_copy_is_of_one_moment_while_games_are_written(store, tmp_path, monkeypatch):
+def test_a_copy_is_of_one_moment_while_games_are_written(store, url, new_database, monkeypatch):
     monkeypatch.setattr(copying, "_ROWS_A_BATCH", 7)
     store.games.write([game(99, winner=None)], [game(n) for n in range(20)])
-    before, numbers = dump(tmp_path / "arena.db"), iter(range(100, 999))
-    Store(sqlite_url(tmp_path / "copy.db")).close()
-    with (
-        closing(Database(sqlite_url(tmp_path / "arena.db"))) as source,
-        closing(Database(sqlite_url(tmp_path / "copy.db"))) as target,
-    ):
-        copying.copy_tables(source, target, lambda _: store.games.write([], [game(next(numbers))]))
-        with pytest.raises(StoreError, match="is not empty"):
-            copying.copy_tables(source, target)
-    assert dump(tmp_path / "copy.db") == before != dump(tmp_path / "arena.db")
+    before, numbers, copy = dump(url), iter(range(100, 999)), new_database()
+    copying.copy_arena(url, copy, lambda _: store.games.write([], [game(next(numbers))]))
+    with pytest.raises(StoreError, match="is not empty"):
+        copying.copy_arena(url, copy)
+    assert dump(copy) == before != dump(url)

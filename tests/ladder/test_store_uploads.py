@@ -1,23 +1,17 @@
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from euchre_ladder.store import Store, StoreError, sqlite_url
+from euchre_ladder.store import Store, StoreError
+from tests.ladder.databases import sql
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
 
 
 @pytest.fixture
-def path(tmp_path):
-    return tmp_path / "arena.db"
-
-
-@pytest.fixture
-def store(path):
-    with Store(sqlite_url(path)) as store:
+def store(url):
+    with Store(url) as store:
         yield store
 
 
@@ -26,14 +20,9 @@ def bot(store):
     return store.accounts.register("left").bot
 
 
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(statement).fetchall()
-
-
-def test_the_version_that_plays_is_the_last_added_or_chosen_and_is_current(store, bot, path):
+def test_the_version_that_plays_is_the_last_added_or_chosen_and_is_current(store, bot, url):
     def current():
-        return sql(path, "SELECT label FROM versions ORDER BY recency DESC")[0][0]
+        return sql(url, "SELECT label FROM versions ORDER BY recency DESC")[0][0]
 
     first = store.uploads.add(bot, "a", [b"1", b"2"], 5, NOW)
     second = store.uploads.add(bot, "b", [b"3"], 7, NOW + HOUR)
@@ -53,29 +42,29 @@ def test_only_the_bots_own_uploads_can_be_chosen(store, bot):
     assert [store.uploads.choose(bot, label) for label in ("theirs", "remote", "\0")] == [None] * 3
 
 
-def test_others_write_between_chunks_and_an_unfinished_archive_leaves_nothing(store, bot, path):
+def test_others_write_between_chunks_and_an_unfinished_archive_leaves_nothing(store, bot, url):
     def chunks():
         yield b"1"
         store.accounts.register("meanwhile")
-        assert sql(path, "SELECT data FROM archive_chunks") == [(b"1",)]
+        assert sql(url, "SELECT data FROM archive_chunks") == [(b"1",)]
         assert store.uploads.of_bot(bot) == []
         raise KeyError
 
     with pytest.raises(KeyError):
         store.uploads.add(bot, "a", chunks(), 1, NOW)
-    assert sql(path, "SELECT * FROM archive_chunks") == sql(path, "SELECT * FROM versions") == []
+    assert sql(url, "SELECT * FROM archive_chunks") == sql(url, "SELECT * FROM versions") == []
 
 
-def test_a_sweep_takes_only_what_a_crash_left(store, bot, path):
+def test_a_sweep_takes_only_what_a_crash_left(store, bot, url):
     store.uploads.add(bot, "a", [b"kept"], 1, NOW)
-    sql(path, "INSERT INTO archive_chunks VALUES ('half', 0, x'00'), ('half', 1, x'00')")
+    sql(url, "INSERT INTO archive_chunks VALUES ('half', 0, '0'), ('half', 1, '0')")
     store.uploads.sweep()
-    assert sql(path, "SELECT data FROM archive_chunks") == [(b"kept",)]
+    assert sql(url, "SELECT data FROM archive_chunks") == [(b"kept",)]
 
 
-def test_a_damaged_archive_is_noticed(store, bot, path):
+def test_a_damaged_archive_is_noticed(store, bot, url):
     version = store.uploads.add(bot, "a", [b"1", b"2"], 1, NOW)
-    sql(path, "DELETE FROM archive_chunks WHERE number = 1")
+    sql(url, "DELETE FROM archive_chunks WHERE number = 1")
     with pytest.raises(StoreError, match="left a is damaged"):
         list(store.uploads.archive(version))
 
@@ -93,5 +82,5 @@ def test_trouble_of_any_size_and_kind_keeps_its_start_and_end(store, bot):
     version = store.uploads.add(bot, "a", [b""], 0, NOW)
     store.uploads.note_trouble(version.id, "why\0\udc80" + "x" * 100_000 + "last words")
     trouble = store.uploads.of_bot(bot)[0].trouble
-    assert trouble.startswith("why\ufffd?") and trouble.endswith("last words")
+    assert trouble.startswith("why\ufffd\ufffd") and trouble.endswith("last words")
     assert len(trouble) < 9000

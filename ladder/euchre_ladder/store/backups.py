@@ -4,7 +4,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import func, select, table
 
-from euchre_ladder.store.copying import copy_tables
+from euchre_ladder.store.copying import Progress, copy_arena
 from euchre_ladder.store.database import Database, StoreError, sqlite_url
-from euchre_ladder.store.migrations import REVISIONS, migrate
+from euchre_ladder.store.migrations import REVISIONS
 
 FORMAT_VERSION = 1
 """It rises only when a release that knows the one before would misread the file."""
@@ -25,8 +25,6 @@ _MANIFEST, _DATABASE, _SETTINGS = "euchre-backup.json", "arena.sqlite", "arena.t
 # A ZIP begins with its first member's name, at this offset, so even a stump can be recognised.
 _NAME_AT = 30
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
-
-Progress = Callable[[int], None]
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ def write_backup(url: str, settings: bytes | None, path: Path, copied: Progress)
     with TemporaryDirectory(prefix=".unfinished-backup-", dir=path.parent) as scratch:
         inside, draft = Path(scratch, _DATABASE), Path(scratch, "backup")
         made = datetime.now(UTC).replace(microsecond=0)
-        with _current(url) as source, _current(sqlite_url(inside)) as target:
-            rows = copy_tables(source, target, copied)
+        rows = copy_arena(url, sqlite_url(inside), copied)
+        with closing(Database(sqlite_url(inside))) as target:
             target.check()
         manifest = {
             "format_version": FORMAT_VERSION,
@@ -89,9 +87,7 @@ def restore_backup(path: Path, url: str, scratch: Path, copied: Progress) -> dic
     with closing(Database(sqlite_url(inside))) as source:
         if not _is_whole(source, read_backup(path).rows):
             raise StoreError(f"The database in {path} is damaged. Use another backup.")
-        migrate(source)
-        with _current(url) as target:
-            return copy_tables(source, target, copied)
+    return copy_arena(sqlite_url(inside), url, copied)
 
 
 def sync(path: Path) -> None:
@@ -127,10 +123,3 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except _DAMAGE:
         raise StoreError(f"{path} is cut short or damaged. Use another copy of it.") from None
-
-
-@contextmanager
-def _current(url: str) -> Iterator[Database]:
-    with closing(Database(url)) as database:
-        migrate(database)
-        yield database

@@ -1,6 +1,7 @@
-"""Connections and transactions: the one place that knows how SQLite and PostgreSQL differ."""
+"""Connections and transactions: alike on SQLite and PostgreSQL."""
 
 import os
+import re
 import sqlite3
 import threading
 import time
@@ -11,12 +12,19 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Executable, create_engine, event, make_url
 from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from euchre_ladder.store.errors import StoreError as StoreError
-from euchre_ladder.store.postgresql import postgresql_address, without_secrets
+from euchre_ladder.store.postgresql import explained, postgresql_address, without_secrets
+from euchre_ladder.store.sqlite_files import PIN, identity
 
 BUSY_SECONDS = 10.0
 """How long a write waits for another writer before it fails."""
+STATEMENT_SECONDS = 30.0
+"""How long PostgreSQL may take over a statement, unless the caller is `patient`."""
+
+_PATIENT_SECONDS = 3600.0
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # A record is about 1 KB. A page of the default 4 KB holds three and wastes a quarter of itself.
 _PAGE_BYTES = 16384
@@ -43,26 +51,42 @@ def sqlite_url(path: str | os.PathLike[str]) -> str:
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, patient: bool = False) -> None:
         self._sqlite = url.startswith("sqlite://")
         address = make_url(url) if self._sqlite else postgresql_address(url)
         self.name = (address.database or ":memory:") if self._sqlite else without_secrets(address)
+        self._pinned = address.query.get(PIN) if self._sqlite else None
+        address = address.difference_update_query([PIN]) if self._pinned else address
         self._closed = False
         # Threads queue here, and so wake at once; SQLite's own wait is a series of sleeps.
         self._writer = threading.Lock()
         try:
-            self._engine = self._sqlite_engine(address) if self._sqlite else _engine(address)
-        except (OSError, ImportError, SQLAlchemyError) as error:
+            self._engine = (
+                self._sqlite_engine(address)
+                if self._sqlite
+                else _postgresql_engine(address, patient)
+            )
+        except (OSError, SQLAlchemyError) as error:
             raise self._failure(error) from error
+        event.listen(self._engine, "before_cursor_execute", _with_storable_text, retval=True)
+
+    @property
+    def lost(self) -> bool:
+        """Whether its address is that of `HeldFiles` which have been deleted or replaced."""
+        return self._pinned is not None and identity(Path(self.name)) != self._pinned
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A connection that waits for no writer. Each statement sees the latest commit."""
         if self._closed:
             raise StoreError(f"The database {self.name} has been closed.")
+        if self.lost:
+            raise StoreError(f"The database {self.name} was deleted or replaced while in use.")
         try:
             with self._engine.connect() as connection:
                 yield connection
+        except PoolTimeout:
+            raise self._busy() from None
         except (SQLAlchemyError, sqlite3.Error) as error:
             raise self._failure(error) from error
 
@@ -73,15 +97,12 @@ class Database:
         So what it reads stays true until it commits, and game numbers appear in order.
         """
         if not self._writer.acquire(timeout=BUSY_SECONDS):
-            raise StoreError(f"The database {self.name} stayed busy for {BUSY_SECONDS:g} s.")
+            raise self._busy()
         try:
             with self.reading() as connection, connection.begin():
                 if self._sqlite:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                 else:
-                    connection.exec_driver_sql(
-                        f"SET LOCAL lock_timeout = {round(BUSY_SECONDS * 1000)}"
-                    )
                     connection.exec_driver_sql(
                         f"SELECT pg_advisory_xact_lock({_POSTGRESQL_WRITE_LOCK})"
                     )
@@ -150,29 +171,58 @@ class Database:
         if self.name == ":memory:":
             raise StoreError("A database in memory cannot be shared: give the path of a file.")
         Path(self.name).parent.mkdir(parents=True, exist_ok=True)
-        # With no isolation level, the driver leaves it to `writing` to begin transactions.
-        engine = _engine(address, timeout=BUSY_SECONDS, isolation_level=None)
+        engine = create_engine(
+            address,
+            # With no isolation level, the driver leaves it to `writing` to begin transactions.
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            # Parameters hold the secrets of running games, and exceptions end up in logs.
+            hide_parameters=True,
+            # The callers' threads bound the number of connections.
+            max_overflow=-1,
+        )
         event.listen(engine, "connect", _prepare_sqlite)
         return engine
+
+    def _busy(self) -> StoreError:
+        return StoreError(f"The database {self.name} stayed busy for {BUSY_SECONDS:g} s.")
 
     def _failure(self, error: Exception) -> StoreError:
         cause = getattr(error, "orig", None) or error
         advice = _UNWRITABLE if isinstance(cause, OSError) else _ADVICE.get(_sqlite_code(cause), "")
         # Later lines are PostgreSQL's details, which can quote a row of a running game.
         reason = str(cause).partition("\n")[0].rstrip(".")
+        if not self._sqlite:
+            reason, advice = explained(reason)
         return StoreError(f"Cannot use the database {self.name}: {reason}. {advice}".rstrip())
 
 
-def _engine(address: URL, **driver_options: object) -> Engine:
-    return create_engine(
-        address.set(drivername="postgresql+psycopg") if address.drivername != "sqlite" else address,
-        connect_args=driver_options,
-        # Parameters hold the secrets of running games, and exceptions end up in logs.
-        hide_parameters=True,
-        # The callers' threads bound the number of connections.
-        max_overflow=-1,
-        pool_pre_ping=address.get_backend_name() != "sqlite",
-    )
+def _postgresql_engine(address: URL, patient: bool) -> Engine:
+    try:
+        from euchre_ladder.store.postgresql_engine import postgresql_engine
+    except ImportError:
+        raise StoreError(
+            "PostgreSQL needs psycopg. In the folder of Euchre Arena's source, "
+            'run: pip install ".[postgresql]"'
+        ) from None
+    seconds = _PATIENT_SECONDS if patient else STATEMENT_SECONDS
+    return postgresql_engine(address, BUSY_SECONDS, seconds, idle_seconds=STATEMENT_SECONDS)
+
+
+def _with_storable_text(
+    _: Connection, __: object, statement: str, parameters: Any, *___: object
+) -> tuple[str, Any]:
+    return statement, _storable(parameters)
+
+
+def _storable(value: Any) -> Any:
+    """PostgreSQL takes no NUL, and neither database half a surrogate pair. Both become U+FFFD."""
+    if isinstance(value, str):
+        return value if value.isprintable() else _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {k: _storable(v) if isinstance(v, str) else v for k, v in value.items()}
+    if isinstance(value, tuple):
+        return tuple([_storable(v) if isinstance(v, str) else v for v in value])
+    return list(map(_storable, value))
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

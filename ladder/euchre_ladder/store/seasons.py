@@ -263,9 +263,12 @@ class Seasons:
                 _UPLOADS.add_columns(*(season_standings.c[figure] for figure in _FIGURES))
                 .join(season_standings, season_standings.c.version_id == uploads.c.version_id)
                 .where(season_standings.c.season_id == _named(connection, name).id)
-                .order_by(season_standings.c.rank.nulls_last(), owners.c.name_key)
             )
-            return [Placing(_version(row), *row[-len(_FIGURES) :]) for row in rows]
+            placings = [Placing(_version(row), *row[-len(_FIGURES) :]) for row in rows]
+        # Here, since each database has its own alphabetical order.
+        return sorted(
+            placings, key=lambda p: (p.rank is None, p.rank, name_key(p.version.bot.owner_name))
+        )
 
 
 def _add(

@@ -70,14 +70,16 @@ class Totals:
     def meetings(self, ladder: str, version_id: int) -> list[Meeting]:
         """The most games first."""
         query = (
-            select(bots.c.name, meetings.c.partners, meetings.c.games, meetings.c.wins)
+            select(bots.c.name, *meetings.c["partners", "games", "wins"], bots.c.name_key)
             .join_from(meetings, ladders)
             .join(bots, bots.c.id == meetings.c.bot_id)
             .where(ladders.c.name == ladder, meetings.c.version_id == version_id)
-            .order_by(meetings.c.games.desc(), bots.c.name_key)
         )
         with self._database.reading() as connection:
-            return [Meeting(*row) for row in connection.execute(query).all()]
+            rows = connection.execute(query).all()
+        # Here, since each database has its own alphabetical order.
+        rows = sorted(rows, key=lambda row: (-row.games, row.name_key, row.partners))
+        return [Meeting(*row[:-1]) for row in rows]
 
 
 def add_up(

@@ -68,14 +68,19 @@ class Voiding:
         with self._database.reading() as connection:
             asked = select(games.c.number).where(*_conditions(connection, choice)).correlate(None)
             mirrors = asked.with_only_columns(games.c.mirror).where(games.c.mirror.is_not(None))
-            is_asked = games.c.number.in_(asked)
             query = (
-                select(games.c.number, ladders.c.name, games.c.mirror, ~is_asked)
+                select(games.c.number, ladders.c.name, games.c.mirror)
                 .join_from(games, ladders)
-                .where(games.c.winner.is_not(None), is_asked | games.c.mirror.in_(mirrors))
-                .order_by(games.c.number)
+                .where(games.c.winner.is_not(None))
             )
-            return [Chosen(*row) for row in connection.execute(query)]
+            # Joined by OR, long lists would have PostgreSQL read one again for every game.
+            ways = {True: games.c.mirror.in_(mirrors), False: games.c.number.in_(asked)}
+            found = {
+                number: Chosen(number, ladder, mirror, as_twin)
+                for as_twin, way in ways.items()
+                for number, ladder, mirror in connection.execute(query.where(way))
+            }
+        return sorted(found.values())
 
     def void(
         self, chosen: Sequence[Chosen], reason: str, amend: Amend, /, **logged: object

@@ -19,8 +19,7 @@ def database_of(data: Path, given: str | None) -> str:
     """The address to open. `given` is the value of --database."""
     signpost, file = data / SIGNPOST, data / DATABASE_FILE
     if not given:
-        if signpost.is_file():
-            where = signpost.read_text("utf-8", "replace").partition("\n")[0].strip()
+        if where := pointed_to(data):
             raise UserError(
                 f"The arena of {data} is in {where}, says {signpost}. "
                 "Set EUCHRE_DATABASE to its address, or give --database."
@@ -41,6 +40,16 @@ def shown(address: str) -> str:
         return without_secrets(postgresql_address(address))
     except StoreError as error:
         raise UserError(str(error)) from None
+
+
+def pointed_to(data: Path) -> str | None:
+    """Where the folder says that its arena is, fit to print; None if it says nothing."""
+    if not (data / SIGNPOST).is_file():
+        return None
+    try:
+        return shown((data / SIGNPOST).read_text("utf-8-sig", "replace"))
+    except UserError:
+        return "PostgreSQL"
 
 
 def point_to(data: Path, address: str) -> None:

@@ -5,6 +5,7 @@ to REVISIONS. A released migration is never edited.
 """
 
 import threading
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
@@ -13,6 +14,8 @@ from euchre_ladder.store.database import Database, StoreError
 
 REVISIONS = ("0001",)
 """Oldest first. Listed here so that opening a current database need not import Alembic."""
+
+VERSION_TABLE = "alembic_version"
 
 # Alembic keeps the running migration in module globals.
 _alembic = threading.Lock()
@@ -36,10 +39,16 @@ def migrate(database: Database) -> None:
             command.upgrade(config, REVISIONS[-1])
 
 
+def is_made(url: str) -> bool:
+    """Whether any release has made its tables there."""
+    with closing(Database(url)) as database, database.reading() as connection:
+        return inspect(connection).has_table(VERSION_TABLE)
+
+
 def _is_current(connection: Connection, name: str) -> bool:
-    if not inspect(connection).has_table("alembic_version"):
+    if not inspect(connection).has_table(VERSION_TABLE):
         return False
-    revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    revision = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
     if revision is not None and revision not in REVISIONS:
         raise StoreError(
             f"The database {name} was written by a newer release (its schema is {revision!r}, and "

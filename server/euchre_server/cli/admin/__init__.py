@@ -2,7 +2,7 @@
 
 import typer
 
-from euchre_server.cli.admin import backup, doctor, invite, log, owners, prune, void
+from euchre_server.cli.admin import backup, doctor, invite, log, move, owners, prune, void
 from euchre_server.cli.admin.season import season
 
 admin = typer.Typer(help="Look after an arena, on its own machine.", rich_markup_mode=None)
@@ -20,3 +20,4 @@ admin.command()(void.void)
 admin.command()(backup.backup)
 admin.command()(backup.restore)
 admin.command()(prune.prune)
+admin.command()(move.move)

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -10,7 +10,7 @@ import typer
 from euchre_server.cli.admin.asking import games_of, megabytes
 from euchre_server.cli.admin.opening import DATA, Config, Data, opened
 from euchre_server.cli.command_line import command_line
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.cli.progress import counting
 from euchre_server.errors import UserError
@@ -21,24 +21,26 @@ def backup(
         Path, typer.Argument(metavar="FILE", help="Or a folder, for a file named by the time.")
     ] = Path(),
     data: Data = DATA,
+    database: Database = None,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
     """Save the whole arena to one file. It may be running."""
-    from euchre_ladder.store import StoreError, sqlite_url
+    from euchre_ladder.store import StoreError
     from euchre_ladder.store.backups import write_backup
-    from euchre_server.arena.settings import DATABASE_FILE, FILE_NAME
+    from euchre_server.arena.settings import FILE_NAME
+    from euchre_server.arena.whereabouts import database_of
 
     if file.is_dir():
         file /= f"arena-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent} to put the backup in.")
-    with opened(data) as store:
+    with opened(data, database) as store:
         toml = config or data / FILE_NAME
         settings = toml.read_bytes() if config or toml.exists() else None
         try:
             with counting("rows saved") as copied:
-                saved = write_backup(sqlite_url(data / DATABASE_FILE), settings, file, copied)
+                saved = write_backup(database_of(data, database), settings, file, copied)
         except OSError as error:
             raise UserError(f"Cannot write the backup {file}: {error.strerror}.") from None
         try:
@@ -49,7 +51,7 @@ def backup(
     if as_json:
         say_json({"file": str(file), "bytes": size, "made": saved.made.isoformat(), **contents})
     else:
-        say(f"Saved {_in_words(contents)} to {file} ({megabytes(size)}).")
+        say(f"Saved {in_words(contents)} to {file} ({megabytes(size)}).")
 
 
 def restore(
@@ -58,20 +60,28 @@ def restore(
         bool, typer.Option("--replace", help="Move an arena that is there into a folder within.")
     ] = False,
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Check a backup, and make a data folder of it."""
     from euchre_ladder.store import Store, StoreError, sqlite_url
     from euchre_ladder.store.backups import read_backup, restore_backup, sync
+    from euchre_ladder.store.copying import copy_arena, require_empty
+    from euchre_server.arena.rescue import move_aside
     from euchre_server.arena.serving import sole_use_of
     from euchre_server.arena.settings import DATABASE_FILE, FILE_NAME
+    from euchre_server.arena.whereabouts import SIGNPOST, point_to, shown
 
+    where = database and shown(database)
     try:
         saved = read_backup(file)
+        if database:
+            require_empty(database)
         with sole_use_of(data), TemporaryDirectory(prefix=".restoring-", dir=data) as folder:
             # In the order of their arrival: the database, which makes it an arena, comes last.
-            names = [FILE_NAME] * (saved.settings is not None) + [DATABASE_FILE]
-            leaving = [*names, f"{DATABASE_FILE}-wal", f"{DATABASE_FILE}-shm"]
+            settings = [FILE_NAME] * (saved.settings is not None)
+            names = settings if database else [*settings, DATABASE_FILE]
+            leaving = [*settings, *(DATABASE_FILE + end for end in ("", "-wal", "-shm")), SIGNPOST]
             there = [data / name for name in leaving if (data / name).exists()]
             if there and not replace:
                 raise UserError(
@@ -86,45 +96,50 @@ def restore(
                 voided = len(store.games.void_running())
                 store.actions.log("restore", file=str(file.absolute()), made=saved.made.isoformat())
             (scratch / FILE_NAME).write_bytes(saved.settings or b"")
-            aside = _move_aside(there, data) if there else None
+            if database:
+                with counting("rows sent") as copied:
+                    copy_arena(url, database, copied)
+            aside = move_aside(there, data) if there else None
             for name in names:
                 (scratch / name).chmod(0o600)
                 sync(scratch / name)
                 (scratch / name).rename(data / name)
+            if database:
+                point_to(data, database)
             sync(data)
     except StoreError as error:
         raise UserError(str(error)) from None
     contents = _contents(rows, saved.settings)
     if as_json:
         report = {"data": str(data), "made": saved.made.isoformat(), **contents, "voided": voided}
-        say_json(report | {"moved_to": aside and str(aside)})
+        say_json(report | {"moved_to": aside and str(aside), "database": where})
         return
-    say(f"Restored {_in_words(contents)}, as of {saved.made:%Y-%m-%d %H:%M:%S} UTC.")
+    say(f"Restored {in_words(contents)}, as of {saved.made:%Y-%m-%d %H:%M:%S} UTC.")
     if voided:
         say(f"Voided {games_of(voided)} that had not finished by then.")
     if aside:
         say(f"What was there before is now in {aside}.")
-    say(f"Start the arena with: {command_line('serve', '--data', data)}")
+    say_how_to_start(data, on_postgresql=bool(database))
 
 
-def _move_aside(files: list[Path], data: Path) -> Path:
-    aside = Path(mkdtemp(prefix=f"replaced-{datetime.now(UTC):%Y%m%d-%H%M%S}-", dir=data))
-    for file in files:
-        file.rename(aside / file.name)
-    return data / aside.name
+def say_how_to_start(data: Path, *, on_postgresql: bool) -> None:
+    how = "Set EUCHRE_DATABASE to the database's address, and start" if on_postgresql else "Start"
+    say(f"{how} the arena with: {command_line('serve', '--data', data)}")
+
+
+def contents_of(rows: dict[str, int]) -> dict[str, int]:
+    return {name: rows[name] for name in ("games", "bots", "uploads")}
 
 
 def _contents(rows: dict[str, int], settings: bytes | None) -> dict[str, int]:
-    return {name: rows[name] for name in ("games", "bots", "uploads")} | {
-        "settings": settings is not None
-    }
+    return contents_of(rows) | {"settings": settings is not None}
 
 
-def _in_words(contents: dict[str, int]) -> str:
+def in_words(contents: dict[str, int]) -> str:
     games, bots, uploads = (
         f"{contents[f'{noun}s']:,} {noun}{'s' * (contents[f'{noun}s'] != 1)}"
         for noun in ("game", "bot", "upload")
     )
-    if contents["settings"]:
+    if contents.get("settings"):
         return f"{games}, {bots}, {uploads} and the settings"
     return f"{games}, {bots} and {uploads}"

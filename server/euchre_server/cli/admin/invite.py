@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from euchre_server.cli.admin.opening import DATA, Data, opened
-from euchre_server.cli.options import Json
+from euchre_server.cli.admin.opening import DATA, Data, has_arena, opened
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json
 from euchre_server.errors import UserError
 
@@ -34,6 +34,7 @@ def invite(
         bool, typer.Option("--renew", help="Also replace the list's unused invitations.")
     ] = False,
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Invite a class, and write the invitations for a mail merge.
@@ -41,7 +42,7 @@ def invite(
     Run it again for late joiners: only they are invited, in a file of their own.
     """
     from euchre_ladder.accounts import Invitee
-    from euchre_server.arena.settings import DATABASE_FILE
+    from euchre_server.arena.whereabouts import shown
     from euchre_server.class_list import read_class_list
 
     if (class_list is None) == (count is None):
@@ -50,9 +51,9 @@ def invite(
         raise UserError(f"{out} is a folder. Give --out the name of a file.")
     listed = read_class_list(class_list, id_column) if class_list else None
     invitees = listed.students if listed else [Invitee(None, {})] * (count or 0)
-    new_arena = not (data / DATABASE_FILE).exists()
+    new_arena = not has_arena(data, database)
     written: list[Path] = []
-    with opened(data, create=True) as store:
+    with opened(data, database, create=True) as store:
         try:
             made = store.invitations.invite(
                 invitees, lambda made: _write(out, _sheet(made), written), renew=renew
@@ -74,7 +75,7 @@ def invite(
         )
         return
     if new_arena:
-        say(f"Made a new arena in {data}.")
+        say(f"Made a new arena in {shown(database) if database else data}.")
     if listed:
         say(f"Students in the list: {len(invitees):,}, known by {listed.id_heading!r}.")
     if before:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli.admin.opening import DATA, Data, opened
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, say_table
 
 
@@ -15,10 +15,11 @@ def log(
         int | None, typer.Option(min=1, metavar="N", help="Only the latest. Default: all.")
     ] = None,
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """List the organisers' actions, oldest first."""
-    with opened(data) as store:
+    with opened(data, database) as store:
         actions = store.actions.after(0)[-(last or 0) :]
     if as_json:
         say_json({"actions": [{**each._asdict(), "at": each.at.isoformat()} for each in actions]})

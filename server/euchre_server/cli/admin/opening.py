@@ -21,17 +21,33 @@ Config = Annotated[
 
 
 @contextmanager
-def opened(data: Path, *, create: bool = False) -> "Iterator[Store]":
-    """Without `create`, a mistyped folder is an error and not a new arena."""
-    from euchre_ladder.store import Store, StoreError, sqlite_url
-    from euchre_server.arena.settings import DATABASE_FILE
+def opened(data: Path, database: str | None, *, create: bool = False) -> "Iterator[Store]":
+    """Without `create`, a mistyped folder or database is an error and not a new arena."""
+    from euchre_ladder.store import Store, StoreError
+    from euchre_server.arena.whereabouts import database_of, point_to, shown
 
+    url = database_of(data, database)
     if create:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    elif not (data / DATABASE_FILE).is_file():
+    elif not has_arena(data, database):
+        if database:
+            raise UserError(f"There is no arena in {shown(database)}. Check the database's name.")
         raise UserError(f"There is no arena in {data}. Name its folder with --data.")
     try:
-        with Store(sqlite_url(data / DATABASE_FILE)) as store:
+        with Store(url, patient=True) as store:
+            if create and database:
+                point_to(data, database)
             yield store
+    except StoreError as error:
+        raise UserError(str(error)) from None
+
+
+def has_arena(data: Path, database: str | None) -> bool:
+    from euchre_ladder.store import StoreError
+    from euchre_ladder.store.migrations import is_made
+    from euchre_server.arena.settings import DATABASE_FILE
+
+    try:
+        return is_made(database) if database else (data / DATABASE_FILE).is_file()
     except StoreError as error:
         raise UserError(str(error)) from None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from euchre_server.cli.admin.opening import DATA, Data, opened
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, say_table
 from euchre_server.errors import UserError
 
@@ -25,9 +25,11 @@ Secret = Annotated[
 Whose = Annotated[str, typer.Argument(metavar="WHOSE", help=f"{_WHO} For a token, the bot's name.")]
 
 
-def owners(who: Only = None, data: Data = DATA, as_json: Json = False) -> None:
+def owners(
+    who: Only = None, data: Data = DATA, database: Database = None, as_json: Json = False
+) -> None:
     """List the owners, with what the class list said of them."""
-    with _owners(data) as register:
+    with _owners(data, database) as register:
         entries = register.entries(who)
     if as_json:
         say_json({"owners": [asdict(entry) for entry in entries]})
@@ -49,9 +51,11 @@ def owners(who: Only = None, data: Data = DATA, as_json: Json = False) -> None:
         )
 
 
-def bots(who: Only = None, data: Data = DATA, as_json: Json = False) -> None:
+def bots(
+    who: Only = None, data: Data = DATA, database: Database = None, as_json: Json = False
+) -> None:
     """List the owners' bots."""
-    with _owners(data) as register:
+    with _owners(data, database) as register:
         entries = register.bots(who)
     if as_json:
         say_json({"bots": [asdict(entry) for entry in entries]})
@@ -77,10 +81,11 @@ def ban(
         str, typer.Option(metavar="TEXT", show_default=False, help="For the organisers' log only.")
     ] = "",
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Shut an owner out, and stop all of its bots."""
-    with _owners(data) as register:
+    with _owners(data, database) as register:
         name = register.ban(who, reason)
     if as_json:
         say_json({"owner": name, "banned": True})
@@ -88,9 +93,9 @@ def ban(
         say(f"{name} is banned. Its finished games stand, unless you void them.")
 
 
-def unban(who: Who, data: Data = DATA, as_json: Json = False) -> None:
+def unban(who: Who, data: Data = DATA, database: Database = None, as_json: Json = False) -> None:
     """Let a banned owner back."""
-    with _owners(data) as register:
+    with _owners(data, database) as register:
         name = register.unban(who)
     if as_json:
         say_json({"owner": name, "banned": False})
@@ -98,12 +103,18 @@ def unban(who: Who, data: Data = DATA, as_json: Json = False) -> None:
         say(f"{name} is let back. Its key and tokens work again, and its hosted bots play.")
 
 
-def replace(secret: Secret, whose: Whose, data: Data = DATA, as_json: Json = False) -> None:
+def replace(
+    secret: Secret,
+    whose: Whose,
+    data: Data = DATA,
+    database: Database = None,
+    as_json: Json = False,
+) -> None:
     """Make a new key, token or invitation, and end the old one.
 
     A new key or invitation also ends the owner's old key and tokens. Bots and ratings stay.
     """
-    with _owners(data) as register:
+    with _owners(data, database) as register:
         name, new = register.replace(secret, whose)
     if as_json:
         say_json({"bot" if secret == "token" else "owner": name, secret: new})
@@ -120,9 +131,15 @@ def replace(secret: Secret, whose: Whose, data: Data = DATA, as_json: Json = Fal
         say("Any key, invitation and tokens that it had before no longer work.")
 
 
-def revoke(secret: Secret, whose: Whose, data: Data = DATA, as_json: Json = False) -> None:
+def revoke(
+    secret: Secret,
+    whose: Whose,
+    data: Data = DATA,
+    database: Database = None,
+    as_json: Json = False,
+) -> None:
     """End a key with its tokens, one token, or an unused invitation."""
-    with _owners(data) as register:
+    with _owners(data, database) as register:
         name = register.revoke(secret, whose)
     if as_json:
         say_json({"bot" if secret == "token" else "owner": name, "revoked": secret})
@@ -133,10 +150,10 @@ def revoke(secret: Secret, whose: Whose, data: Data = DATA, as_json: Json = Fals
 
 
 @contextmanager
-def _owners(data: Path) -> "Iterator[Owners]":
+def _owners(data: Path, database: str | None) -> "Iterator[Owners]":
     from euchre_ladder.accounts import AccountError
 
-    with opened(data) as store:
+    with opened(data, database) as store:
         try:
             yield store.owners
         except AccountError as error:

@@ -7,7 +7,7 @@ import typer
 
 from euchre_server.cli.admin.asking import DryRun, Yes, ask_first, games_of, megabytes
 from euchre_server.cli.admin.opening import DATA, Data, opened
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json
 from euchre_server.cli.progress import counting
 from euchre_server.errors import UserError
@@ -25,6 +25,7 @@ def prune(
     dry_run: DryRun = False,
     yes: Yes = False,
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Delete old replays to free the disk. No result or rating changes, and finals are kept."""
@@ -36,7 +37,7 @@ def prune(
         raise UserError("The replays of a season's final are never pruned.")
     before = datetime.now(UTC) - timedelta(days=keep_days)
     when = f"{before:%Y-%m-%d %H:%M} UTC"
-    with opened(data) as store:
+    with opened(data, database) as store:
         names = store.pruning.ladders()
         if ladder not in (None, *names):
             raise UserError(f"There is no ladder {ladder!r}. This arena has: {', '.join(names)}.")

@@ -10,7 +10,7 @@ import typer
 from euchre_server.cli.admin import season_final
 from euchre_server.cli.admin.opening import DATA, Config, Data
 from euchre_server.cli.admin.season_report import Name, Pace, described, opened_seasons, report
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, say_table, warn
 from euchre_server.errors import UserError
 
@@ -34,6 +34,7 @@ def open_season(
         bool, typer.Option("--require-source", help="An entry must come with its source.")
     ] = False,
     data: Data = DATA,
+    database: Database = None,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
@@ -48,17 +49,17 @@ def open_season(
         raise UserError(f"There is no ladder {ladder!r}. This arena has: {', '.join(ladders)}.")
     settings = ladders[ladder].model_dump(mode="json", by_alias=True) | {"format": "pairs"}
     settings["pace"] = season_final.read_pace(pace, ladders[ladder].pace or _USUAL_PACE)
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         opened = store.seasons.open(name, when, ladder, settings, requires_source=require_source)
         report(store, opened, as_json=as_json, entries=False)
 
 
 @season.command("list")
-def list_seasons(data: Data = DATA, as_json: Json = False) -> None:
+def list_seasons(data: Data = DATA, database: Database = None, as_json: Json = False) -> None:
     """List the seasons, the latest first."""
     from euchre_server.season.deadlines import deadline_words
 
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         seasons = [(each, len(store.seasons.entries(each.name))) for each in store.seasons.all()]
     if as_json:
         say_json({"seasons": [described(each) | {"entries": count} for each, count in seasons]})
@@ -71,9 +72,9 @@ def list_seasons(data: Data = DATA, as_json: Json = False) -> None:
 
 
 @season.command()
-def status(name: Name, data: Data = DATA, as_json: Json = False) -> None:
+def status(name: Name, data: Data = DATA, database: Database = None, as_json: Json = False) -> None:
     """Show a season's entries, how far its final is, and its standings."""
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         report(store, store.seasons.named(name), as_json=as_json)
 
 
@@ -82,12 +83,13 @@ def move_deadline(
     name: Name,
     when: Annotated[str, typer.Argument(metavar="WHEN", help=_WHEN)],
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Move a deadline. A season that had closed opens again."""
     from euchre_server.season.deadlines import read_deadline
 
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         moved = store.seasons.move_deadline(name, read_deadline(when, datetime.now(UTC)))
         store.seasons.close_due(datetime.now(UTC))
         report(store, moved, as_json=as_json, entries=False)
@@ -104,12 +106,13 @@ def entry(
         bool, typer.Option("--leave-out", help="Give its owner no entry.")
     ] = False,
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Make a bot its owner's entry, even with an upload that came late."""
     if leave_out and version:
         raise UserError("Give --version or --leave-out, not both.")
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         if (found := store.accounts.bot_named(bot)) is None:
             raise UserError(f"There is no bot {bot!r}.")
         uploads = [upload.version for upload in store.uploads.of_bot(found)]
@@ -132,9 +135,9 @@ season.command()(season_final.final)
 
 
 @season.command()
-def stop(name: Name, data: Data = DATA, as_json: Json = False) -> None:
+def stop(name: Name, data: Data = DATA, database: Database = None, as_json: Json = False) -> None:
     """End a running final for good, with standings from the games so far."""
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         stopped = store.seasons.stop_final(name)
     if as_json:
         say_json(described(stopped))
@@ -147,10 +150,11 @@ def copy(
     name: Name,
     new: Annotated[str, typer.Argument(metavar="NEW", help="The copy's name.")],
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Make a closed season of the same entries, to play a final again."""
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         report(store, store.seasons.copy(name, new), as_json=as_json, entries=False)
 
 
@@ -159,12 +163,13 @@ def export_season(
     name: Name,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Write the standings by student id as CSV, and each entry's files."""
     from euchre_server.season.export import SHEET, export
 
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         found = store.seasons.named(name)
         lines = export(store, found, out)
     if not found.finished:

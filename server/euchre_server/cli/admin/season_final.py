@@ -19,7 +19,7 @@ from euchre_server.cli.admin.season_report import (
     planned,
     report,
 )
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.errors import UserError
 
@@ -39,13 +39,14 @@ def final(
     yes: Annotated[bool, typer.Option("--yes", help="Start without asking.")] = False,
     wait: Annotated[bool, typer.Option(help="Whether to stay until it is over.")] = True,
     data: Data = DATA,
+    database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Forecast a season's final, and have the running arena play it."""
     from euchre_server.tournament.pace import duration_words, read_duration
 
     seconds, tell = read_duration(budget), warn if as_json else say
-    with opened_seasons(data) as store:
+    with opened_seasons(data, database) as store:
         season = store.seasons.named(name)
         if season.plan:
             tell(f"The final of {season.name} was started before, and keeps its plan.")
@@ -88,14 +89,22 @@ def _require_ready(store: "Store", season: "Season", data: Path) -> None:
         raise UserError(f"A final needs {sides} entries, and {season.name} has {entries}.")
     if other := next((each for each in store.seasons.all() if each.state == "running"), None):
         raise UserError(f"The final of {other.name} has the machine. Wait until it is over.")
-    _require_arena(data)
+    _require_arena(store, data)
 
 
-def _require_arena(data: Path) -> None:
+def _require_arena(store: "Store", data: Path) -> None:
     import filelock
 
+    from euchre_server.arena.settings import DATABASE_FILE, LOCK_FILE
+    from euchre_server.arena.whereabouts import pointed_to
+
+    # On PostgreSQL it may run on another machine, or from another folder.
+    if not (data / DATABASE_FILE).exists() or pointed_to(data):
+        if not any(h.settings and h.silent < h.seconds for h in store.leases.holders()):
+            raise UserError("The arena plays the final: start `euchre serve` first.")
+        return
     try:
-        with filelock.FileLock(data / "arena.lock", blocking=False):
+        with filelock.FileLock(data / LOCK_FILE, blocking=False):
             raise UserError(f"The arena plays the final: start `euchre serve --data {data}` first.")
     except filelock.Timeout:
         pass
@@ -114,7 +123,7 @@ def _plan(store: "Store", season: "Season", seconds: float, pace: float, data: P
         answers = (each.details for each in store.actions.after(before) if each.name == SPEED)
         if answer := next((each for each in answers if request.items() <= each.items()), None):
             break
-        _require_arena(data)
+        _require_arena(store, data)
         time.sleep(_LOOK_SECONDS)
     if "error" in answer:
         raise UserError(f"The trial failed. {answer['error']}")

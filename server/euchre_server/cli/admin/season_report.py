@@ -30,12 +30,12 @@ Pace = Annotated[
 
 
 @contextmanager
-def opened_seasons(data: Path) -> "Iterator[Store]":
+def opened_seasons(data: Path, database: str | None) -> "Iterator[Store]":
     from euchre_ladder.names import BadName
     from euchre_ladder.seasons import SeasonError
 
     try:
-        with opened(data) as store:
+        with opened(data, database) as store:
             yield store
     except (SeasonError, BadName) as error:
         raise UserError(str(error)) from None

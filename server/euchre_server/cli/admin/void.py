@@ -3,14 +3,13 @@
 from collections import Counter
 from dataclasses import asdict
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from euchre_server.cli.admin.asking import DryRun, Yes, ask_first, games_of
 from euchre_server.cli.admin.opening import DATA, Config, Data, opened
-from euchre_server.cli.options import Json
+from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.cli.progress import counting
 from euchre_server.errors import UserError
@@ -42,6 +41,7 @@ def void(
     dry_run: DryRun = False,
     yes: Yes = False,
     data: Data = DATA,
+    database: Database = None,
     config: Config = None,
     as_json: Json = False,
 ) -> None:
@@ -53,6 +53,7 @@ def void(
     from euchre_ladder.seasons import FINAL_PREFIX
     from euchre_ladder.store.voiding import Choice
     from euchre_server.arena.settings import read_settings
+    from euchre_server.arena.whereabouts import database_of
     from euchre_server.records.struck import as_void
 
     reason = " ".join(reason.split())
@@ -69,7 +70,7 @@ def void(
         raise UserError("Say which games: ids, or --bot, --owner, --ladder, --since or --until.")
     if start and end and start >= end:
         raise UserError("--since must be earlier than --until.")
-    with opened(data) as store:
+    with opened(data, database) as store:
         settings = read_settings(data, config)
         found = store.voiding.find(choice)
         chosen = [game for game in found if not game.ladder.startswith(FINAL_PREFIX)]
@@ -97,7 +98,7 @@ def void(
                     count(done - total)
                     total = done
             for name in ladders:
-                _rate_again(store, data, settings, name)
+                _rate_again(store, database_of(data, database), settings, name)
     if as_json:
         say_json({"games": total, "twins": twins, "ladders": ladders, "dry_run": dry_run})
     elif not chosen:
@@ -117,14 +118,13 @@ def _moment(text: str | None, flag: str) -> datetime | None:
         ) from None
 
 
-def _rate_again(store: "Store", data: Path, settings: "Settings", ladder: str) -> None:
+def _rate_again(store: "Store", url: str, settings: "Settings", ladder: str) -> None:
     """Here, since the arena may be stopped or may have dropped the ladder."""
-    from euchre_ladder.store import sqlite_url
     from euchre_sdk.house import NOVICE
     from euchre_server.arena.rater import refit
-    from euchre_server.arena.settings import DATABASE_FILE, LadderSettings
+    from euchre_server.arena.settings import LadderSettings
 
     anchor = store.accounts.house_version(NOVICE.name, NOVICE.version)
     recency = settings.ladders.get(ladder, LadderSettings.model_validate({})).recency
-    refit(sqlite_url(data / DATABASE_FILE), ladder, anchor.id, recency.games, recency.days)
+    refit(url, ladder, anchor.id, recency.games, recency.days)
     store.voiding.trim_history(ladder)
