@@ -30,17 +30,25 @@ class Switchboard:
         self._heeded = self._connections.newest()
         # By bot, the number of the latest claim that is known here.
         self._claims: dict[int, int] = {}
+        # By bot whose latest claim was made here, the program that made it.
+        self._instances: dict[int, str] = {}
+        self._reclaiming: dict[int, asyncio.Task[None]] = {}
 
     async def connect(self, version: Version, instance: str) -> Member:
         """The bot's member, whose connection is now the one. Raises Refusal."""
         bot = version.bot
         owed = await consult(self._owed, bot)
-        if not self._peers.alone:
-            instance = instance[:_INSTANCE_CHARACTERS]
-            claim = await consult(self._connections.claim, bot.id, self._peers.id, instance)
-            if claim is None or claim.number < self._claims.get(bot.id, 0):
+        known, instance = self.members.get(bot.id), instance[:_INSTANCE_CHARACTERS]
+        if known and known.seats and self._instances.get(bot.id) == instance:
+            # Its clocks are running, so it must not wait for its turn to write.
+            if bot.id not in self._reclaiming:
+                self._reclaiming[bot.id] = asyncio.create_task(self._reclaim(known, instance))
+        elif not self._peers.alone:
+            if known and bot.id not in self._instances:
+                # The arbiter that it has been with since has told it of these.
+                known.missed.clear()
+            if not await self._claim(bot, instance):
                 raise Refusal(grpc.StatusCode.ABORTED, _replaced(bot.name))
-            self._claims[bot.id] = claim.number
         member = self.members.setdefault(bot.id, Member(version))
         member.missed.extend(id for id in owed if id not in member.missed)
         return member
@@ -61,9 +69,12 @@ class Switchboard:
             if claim.lease in self._peers.ids or claim.number < self._claims.get(claim.bot_id, 0):
                 continue
             self._claims[claim.bot_id] = claim.number
+            self._instances.pop(claim.bot_id, None)
             if not claim.lease:
                 self.dismiss(claim.bot_id)
-            elif member := self.members.get(claim.bot_id):
+            elif (
+                member := self.members.get(claim.bot_id)
+            ) and claim.bot_id not in self._reclaiming:
                 self._let_go(member)
 
     async def endings(self, bot: Bot, game_ids: Sequence[str]) -> bytes:
@@ -73,6 +84,24 @@ class Switchboard:
                 if (events := await consult(self._endings, bot, game_ids)) is not None:
                     return events
             await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _claim(self, bot: Bot, instance: str) -> bool:
+        """False if another program has replaced this one. Raises Refusal."""
+        claim = await consult(self._connections.claim, bot.id, self._peers.id, instance)
+        if claim is None or claim.number < self._claims.get(bot.id, 0):
+            return False
+        self._claims[bot.id], self._instances[bot.id] = claim.number, instance
+        return True
+
+    async def _reclaim(self, member: Member, instance: str) -> None:
+        bot = member.version.bot
+        while self._instances.get(bot.id, instance) == instance:
+            with suppress(Refusal):
+                if not await self._claim(bot, instance):
+                    self._let_go(member)
+                break
+            await asyncio.sleep(_RETRY_SECONDS)
+        del self._reclaiming[bot.id]
 
     def _let_go(self, member: Member) -> None:
         if member.outbox:
