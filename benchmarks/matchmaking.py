@@ -4,6 +4,7 @@ The seating, the rota and the fit are the arena's. Results are drawn from known 
 """
 
 import argparse
+import functools
 import heapq
 import itertools
 import time
@@ -117,8 +118,9 @@ class Run(NamedTuple):
     held: float
 
 
+@functools.cache
 def simulate(
-    matchmaker: Matchmaker, spread: float, seed: int, marks: Sequence[int], *, earlier: int = 0
+    matchmaker: Matchmaker, spread: float, seed: int, marks: tuple[int, ...], *, earlier: int = 0
 ) -> Run:
     """After `earlier` games among all but the last few, only those latecomers are judged."""
     random = Random(f"field {seed}")
@@ -160,7 +162,7 @@ def games_to_reach(error: float, curve: NDArray[np.float64], marks: Sequence[int
 
 
 def compare(ours: Matchmaker, spread: float, seeds: int, games: int, *, late: bool) -> None:
-    marks = np.geomspace(games / (60 if late else 12), games, 14).astype(int).tolist()
+    marks = tuple(np.geomspace(games / (60 if late else 12), games, 14).astype(int).tolist())
     earlier = games if late else 0
     baseline = random_pairs if ours is hosted_pairs else random_open
     base = [simulate(baseline, spread, seed, marks, earlier=earlier) for seed in range(seeds)]
@@ -199,7 +201,7 @@ def seating_cost(bots: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--seeds", type=int, default=32)
     parser.add_argument("--games", type=int, default=12_000)
     parser.add_argument("--spread", type=float, nargs="+", default=[100, 250], help="in Elo")
     arguments = parser.parse_args()

@@ -8,6 +8,7 @@ from random import Random
 from statistics import median
 
 from euchre_ladder.accounts import Version
+from euchre_ladder.lineup import Lineup
 from euchre_ladder.ration import Ration
 from euchre_ladder.results import Rating
 
@@ -17,8 +18,6 @@ _LEAST_DOUBT, _MOST_DOUBT = 0.5, 4.0
 # In Elo: company is as good as company this much nearer in strength, if it has not been met lately,
 # or is twice as much in doubt, or is not resting, or has the best of the luck.
 _FRESH, _UNCERTAIN, _AWAKE, _LUCK = 100.0, 200.0, 300.0, 200.0
-# Intervals that are this near make a game even enough.
-_EVEN = 50.0
 _REMEMBERED = 24
 # An owner's new versions go before other owners' only so often.
 _FAVOURS_AT_ONCE, _FAVOUR_SECONDS = 3, 600.0
@@ -31,6 +30,7 @@ class Form:
         self.settled_games = settled_games or math.inf
         self._ratings: dict[int, Rating] = {}
         self._usual_games = 0.0
+        self._lineup = Lineup([], [])
         self._favoured: dict[int, bool] = {}
         self._favours: dict[int, Ration] = defaultdict(
             lambda: Ration(_FAVOURS_AT_ONCE, _FAVOUR_SECONDS)
@@ -42,8 +42,9 @@ class Form:
         self._ratings = {rating.version_id: rating for rating in ratings}
         # Versions that were left behind after a few games would make everyone else look certain.
         here = [rating for id, rating in self._ratings.items() if self.favoured(id)]
-        if usual := here or self._ratings.values():
+        if usual := here or list(self._ratings.values()):
             self._usual_games = median(rating.games for rating in usual)
+        self._lineup = Lineup(self._ratings.values(), usual)
 
     def greet(self, version: Version, now: float) -> None:
         """Take in that a version is here to play."""
@@ -70,14 +71,16 @@ class Form:
         return self.games(version) >= self.settled_games
 
     def doubt(self, version: int) -> float:
-        """How uncertain it is beside the usual version, within bounds.
+        """How uncertain its place is beside the usual version's, within bounds.
 
-        By games and not by the interval: that stays wide at the ends of the field, where the order
-        is plainest, and includes the anchor's error, which a version's own games do not lessen.
+        By its games and its near rivals. The interval stays wide at the ends of the field, where
+        the order is plainest, and includes the anchor's error, which its own games do not lessen.
         """
         most = _MOST_DOUBT if self.favoured(version) else 1.0
-        games = self.games(version)
-        return min(most, max(_LEAST_DOUBT, math.sqrt(self._usual_games / games))) if games else most
+        if not (games := self.games(version)):
+            return most
+        wanted = self._usual_games * self._lineup.crowding(version)
+        return min(most, max(_LEAST_DOUBT, math.sqrt(wanted / games)))
 
     def company(
         self, version: int, candidates: Sequence[tuple[int, bool]], count: int, random: Random
@@ -88,7 +91,7 @@ class Form:
         def misfit(place: int) -> float:
             other, resting = candidates[place]
             return (
-                self._gap(version, other)
+                self._lineup.gap(version, other)
                 + _FRESH * met.count(other)
                 - _UNCERTAIN * math.log2(self.doubt(other))
                 + _AWAKE * resting
@@ -100,14 +103,6 @@ class Form:
     def meet(self, versions: Sequence[int]) -> None:
         for version in versions:
             self._met[version].extend(other for other in versions if other != version)
-
-    def _gap(self, version: int, other: int) -> float:
-        """How far apart two versions surely are.
-
-        Matching by the bare ratings seats the lucky with the lucky, and stretches the scale.
-        """
-        a, b = self._ratings.get(version), self._ratings.get(other)
-        return max(0.0, max(a.low - b.high, b.low - a.high) - _EVEN) if a and b else 0.0
 
 
 def anchor_share(owners: int) -> float:

@@ -11,8 +11,8 @@ from euchre_ladder.ration import TRICKLE_GAMES, TRICKLE_SECONDS
 
 # A settled version rests this long between spells.
 REST_SECONDS = TRICKLE_GAMES * TRICKLE_SECONDS
-# A spell adds a quarter to a version's games: start-up is paid rarely, and no rival counts much.
-_FEWEST_GAMES, _MOST_GAMES, _GROWTH = 20, 250, 0.25
+# A spell adds an eighth to a version's games: start-up is paid rarely, and no rival counts much.
+_FEWEST_GAMES, _MOST_GAMES, _GROWTH = 20, 250, 0.125
 _CROWD = 8
 _FIRST_PAUSE, _LONGEST_PAUSE = 30.0, 3600.0
 # A slow version stays uncertain for long, so doubt buys only this much time in the sandboxes.

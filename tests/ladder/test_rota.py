@@ -36,7 +36,7 @@ def spell(turns, *versions, games=1, seconds=1.0, failed=False, now=0):
 def test_a_new_version_plays_first_briefly_and_against_the_anchor():
     turns = rota()
     assert turns.due(PLAYING, 0)[0] == NEW and turns.debut(NEW)
-    assert [turns.games_for(each) for each in (NEW, SIBLING, RIVAL)] == [20, 100, 250]
+    assert [turns.games_for(each) for each in (NEW, SIBLING, RIVAL)] == [20, 50, 250]
     assert turns.opponents(NEW, PLAYING, HOUSE, 2, 0) == [ANCHOR, ANCHOR]
     spell(turns, NEW)
     assert not turns.debut(NEW)
