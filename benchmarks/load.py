@@ -19,6 +19,8 @@ from tests.harness import ArenaProcess, wait_until
 
 _ROUNDS = 5
 _SHARED_TABLES = 256
+# With this allowance, the bots earn all their tables on a busy machine too.
+_SHARING = {"ladder": "allowance = 10", "limits": f"tables = {_SHARED_TABLES}"}
 _CROWD, _LATE, _CROWD_SECONDS = 1000, 10, 25
 _ALLOWANCE, _BANK, _LATE_THINK = 0.5, 1.0, 1.0
 # The usual load is a class, whose bots play a few tables each and take a little time to think.
@@ -37,7 +39,7 @@ class Row(NamedTuple):
 
 
 def shared_tables() -> Iterator[Row]:
-    with new_arena(limits=f"tables = {_SHARED_TABLES}") as arena:
+    with new_arena(**_SHARING) as arena:
         rounds = _rounds(arena, _four_sharing(arena), 3)
         kept = _kept(arena)
     costs = [(bare.cpu, play["cpu"] / play["decisions"]) for bare, play in rounds]
@@ -136,7 +138,7 @@ def overload() -> Iterator[Row]:
 
 
 def many_games(games: int) -> Iterator[Row]:
-    with new_arena(limits=f"tables = {_SHARED_TABLES}") as arena:
+    with new_arena(**_SHARING) as arena:
         crowd, pid = _four_sharing(arena), arena.process.pid
         arbiter, others = [], []
         for tenth in range(1, 11):
@@ -172,7 +174,8 @@ def many_games(games: int) -> Iterator[Row]:
 def _four_sharing(arena: ArenaProcess) -> Crowd:
     """A bot starts with one table and earns the rest, so this waits until it has."""
     crowd = Crowd(arena, [Bot(token, _SHARED_TABLES) for token in new_tokens(arena, 4)])
-    wait_until(lambda: crowd.counts()["tables"] >= _SHARED_TABLES - 8, "the tables", every=0.25)
+    nearly_all = 0.9 * _SHARED_TABLES
+    wait_until(lambda: crowd.over(0.5)["tables"] >= nearly_all, "the tables", seconds=300)
     return crowd
 
 

@@ -120,8 +120,8 @@ class Floor:
             over.set()
         elif table.searching:
             self.searchers.ask(*table.searching, partial(self._found, table))
-        elif (asked := contestants.get(table.game.to_act)) and asked.outbox:
-            asked.outbox.asked()
+        elif (asked := contestants.get(number := table.game.to_act)) and asked.outbox:
+            asked.outbox.asked(table.seats[number].turn_id)
 
     def _found(self, table: Table, action: Action | None) -> None:
         if table.result is not None:

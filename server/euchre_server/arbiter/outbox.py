@@ -1,6 +1,7 @@
 """The events that wait for one stream's writer."""
 
 import asyncio
+from collections.abc import Sequence
 
 import grpc
 
@@ -10,16 +11,24 @@ from euchre_server.arbiter.batching import Batching
 
 # Half of what a gRPC client accepts by default, so that all that waits fits in one message.
 MOST_BYTES = 2 * 1024 * 1024
+# A message with this many turns keeps a bot busy.
+_MANY_TURNS = 4
 
 
 class Outbox:
     """Bounded, so that a bot that stops reading costs a fixed amount of memory.
 
-    Without `batching`, events are sent as soon as the writer is free.
+    Without `batching`, events are sent as soon as the writer is free, unless the bot is busy: then
+    they gather until it answers the last turn that it was sent, or for `hold` seconds at most. A
+    message costs far more than a turn in it, and a queue of small ones would never merge.
     """
 
     def __init__(self, batching: Batching | None = None) -> None:
         self._batching = batching
+        self.hold = 0.0
+        self._turns = 0
+        self._last_turn = 0
+        self._busy_with: int | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._events: list[bytes] = []
         self._bytes = 0
@@ -40,21 +49,26 @@ class Outbox:
             )
         else:
             self._events.append(events)
-            if not self._batching:
+            if not self._batching and self._busy_with is None:
                 self._ready.set()
             elif not self._timer:
-                loop = asyncio.get_running_loop()
-                self._timer = loop.call_later(self._batching.hold, self._ready.set)
+                hold = self._batching.hold if self._batching else self.hold
+                self._timer = asyncio.get_running_loop().call_later(hold, self._ready.set)
 
-    def asked(self) -> None:
+    def asked(self, turn_id: int) -> None:
         """Note that a turn is among the events."""
-        if self._batching and not self.closed.is_set():
+        if not self._batching:
+            self._turns += 1
+            self._last_turn = turn_id
+        elif not self.closed.is_set():
             self._batching.asked(self._ready)
 
-    def answered(self) -> None:
-        """Note that the bot has sent decisions."""
+    def answered(self, decisions: Sequence[arbiter_pb2.Decision]) -> None:
         if self._batching:
             self._batching.answered(self._ready)
+        elif self._busy_with and any(d.turn_id == self._busy_with for d in reversed(decisions)):
+            self._busy_with = None
+            self._ready.set()
 
     def notice(self, kind: arbiter_pb2.NoticeKind.ValueType, text: str) -> None:
         self.put(wire.encode(arbiter_pb2.Event(notice=arbiter_pb2.Notice(kind=kind, text=text))))
@@ -80,5 +94,6 @@ class Outbox:
             self._timer = None
         if self._batching:
             self._batching.sent(self._ready)
-        events, self._events, self._bytes = self._events, [], 0
+        self._busy_with = self._last_turn if self._turns >= _MANY_TURNS else None
+        events, self._events, self._bytes, self._turns = self._events, [], 0, 0
         return b"".join(events)

@@ -25,6 +25,8 @@ REQUEST_BYTES = 1024 * 1024
 HELLO_SECONDS = 10.0
 # How long a closing stream may take to accept its last events.
 _FLUSH_SECONDS = 1.0
+# How long events may gather for a busy bot. Its clock runs meanwhile, so this is a small share.
+_HOLD_SECONDS, _HOLD_SHARE = 0.01, 0.01
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 log = structlog.get_logger()
@@ -143,6 +145,7 @@ class PlayStreams:
     ) -> None:
         contestant, hello = admission.contestant, first.hello
         tables = min(hello.max_tables or 1, self._most_tables)
+        outbox.hold = min(_HOLD_SECONDS, _HOLD_SHARE * admission.clock.allowance)
         contestant.connect(outbox, tables, hello.instance)
         outbox.put(_welcome(admission, tables, self._request_bytes))
         self._floor.resume(contestant)
@@ -172,9 +175,9 @@ class PlayStreams:
         self, contestant: Contestant, request: arbiter_pb2.PlayRequest, outbox: Outbox
     ) -> None:
         now = self._floor.heartbeat.now()
-        if request.decisions:
-            outbox.answered()
-        for decision in request.decisions:
+        if decisions := request.decisions[:]:
+            outbox.answered(decisions)
+        for decision in decisions:
             try:
                 self._floor.decide(contestant, decision, now)
             except TurnNotOpen:
@@ -190,7 +193,7 @@ class PlayStreams:
                 arbiter_pb2.NOTICE_KIND_REPEATED_HELLO,
                 "Only the first request may have a hello. This one was ignored.",
             )
-        if request.leave:
+        if request.leave and not contestant.leaving:
             contestant.leave()
             self._host.noticed(contestant)
 
@@ -213,9 +216,14 @@ async def _first_request(
 ) -> arbiter_pb2.PlayRequest:
     code = grpc.StatusCode.INVALID_ARGUMENT
     advice = "The first request must have `hello`, even if it is empty."
-    timer = asyncio.get_running_loop().call_later(
-        HELLO_SECONDS, outbox.close, code, f"Nothing came within {HELLO_SECONDS:g} s. {advice}"
-    )
+
+    async def give_up() -> None:
+        # In halves, so that one stall of the arbiter's cannot use up all of the time.
+        for _ in range(2):
+            await asyncio.sleep(HELLO_SECONDS / 2)
+        outbox.close(code, f"Nothing came within {HELLO_SECONDS:g} s. {advice}")
+
+    timer = asyncio.create_task(give_up())
     try:
         request = await _next_request(context, most_bytes)
     finally:

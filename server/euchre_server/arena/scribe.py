@@ -16,6 +16,8 @@ from euchre_server.arena.lease import Lease
 from euchre_server.metrics.instruments import STORE_FAILURES, STORE_WRITE
 
 _RETRY_SECONDS = 0.5
+# A transaction costs far more than a game in it, so the more games run, the longer they gather.
+_REST_A_GAME, _LONGEST_REST = 0.0004, 0.1
 _Figures = Sequence[Mapping[str, int]]
 
 log = structlog.get_logger()
@@ -30,12 +32,18 @@ class Scribe:
         self.house = house
         self._begun: list[StoredGame] = []
         self._finished: list[StoredGame] = []
+        self._running: set[str] = set()
         # By id, the stored records of games that were voided before they were finished.
         self._overruled: dict[str, bytes] = {}
         self._waiting = asyncio.Event()
         self._written = asyncio.Event()
         # No game should start while those that have ended cannot be stored.
         self.failing = False
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether nothing more can be stored, however long one waits."""
+        return self._store.lost
 
     def begin(self, record: record_pb2.GameRecord, versions: Sequence[Version]) -> None:
         """Note a game that has started, as it should read if the arena dies before it ends."""
@@ -71,6 +79,9 @@ class Scribe:
             self._begun, self._finished, self._written = [], [], asyncio.Event()
             await self._write(begun, finished)
             written.set()
+            self._running.update(game.id for game in begun)
+            self._running.difference_update(game.id for game in finished)
+            await asyncio.sleep(min(_LONGEST_REST, _REST_A_GAME * len(self._running)))
 
     async def _write(self, begun: list[StoredGame], finished: list[StoredGame]) -> None:
         while True:

@@ -1,6 +1,7 @@
 """Runs an arena as a process: its data folder, its port, and a clean stop."""
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import Callable, Iterator
@@ -38,6 +39,8 @@ _SERVICES = [
 ]
 _GRACE_SECONDS = 2.0
 _USUAL_WEB_PORT = 8080
+# At Python's usual 700, the collector would keep walking the hands of every running game.
+_OBJECTS_A_COLLECTION = 10_000
 
 log = structlog.get_logger()
 
@@ -92,6 +95,8 @@ async def serve(
             service = ArenaService(arena)
             arena_pb2_grpc.add_ArenaServiceServicer_to_server(service, server)
             await _add_health_and_reflection(server)
+            gc.freeze()
+            gc.set_threshold(_OBJECTS_A_COLLECTION)
             await server.start()
             log.info(
                 "arena ready",

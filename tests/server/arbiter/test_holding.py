@@ -1,5 +1,6 @@
 import asyncio
 
+from euchre_arena.v1.arbiter_pb2 import Decision
 from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.outbox import Outbox
 
@@ -17,14 +18,14 @@ def test_turns_gather_only_while_the_bot_is_at_work():
         outbox.put(b"news ")
         assert await taken(taking) is None
         outbox.put(b"one")
-        outbox.asked()
+        outbox.asked(1)
         assert await taken(taking) == b"news one"
         taking = asyncio.create_task(outbox.take())
         for turn in (b"two ", b"three"):
             outbox.put(turn)
-            outbox.asked()
+            outbox.asked(1)
             assert await taken(taking) is None
-        outbox.answered()
+        outbox.answered([])
         assert await taken(taking) == b"two three"
 
     asyncio.run(scenario())
@@ -35,7 +36,7 @@ def test_a_bot_that_keeps_a_turn_open_still_gets_the_next():
         outbox = Outbox(Batching(cores=2, hold=0.001))
         for turn in (b"one", b"two"):
             outbox.put(turn)
-            outbox.asked()
+            outbox.asked(1)
             assert await asyncio.wait_for(outbox.take(), 60) == turn
 
     asyncio.run(scenario())
@@ -47,10 +48,45 @@ def test_a_free_core_goes_to_the_bot_with_the_most_turns():
         few, many = Outbox(batching), Outbox(batching)
         for outbox in (few, many, many):
             outbox.put(b"turn")
-            outbox.asked()
+            outbox.asked(1)
         for_few, for_many = (asyncio.create_task(each.take()) for each in (few, many))
         assert (await taken(for_many), await taken(for_few)) == (b"turnturn", None)
-        many.answered()
+        many.answered([])
         assert await taken(for_few) == b"turn"
+
+    asyncio.run(scenario())
+
+
+def ask(outbox, *turn_ids):
+    for turn_id in turn_ids:
+        outbox.put(b"%d" % turn_id)
+        outbox.asked(turn_id)
+    return asyncio.create_task(outbox.take())
+
+
+def test_in_an_arena_turns_gather_only_until_the_last_of_many_is_answered():
+    async def scenario():
+        outbox = Outbox()
+        outbox.hold = 3600
+        assert await taken(ask(outbox, 1, 2, 3)) == b"123"
+        assert await taken(ask(outbox, 4, 5, 6, 7)) == b"4567"
+        taking = ask(outbox, 8, 9)
+        outbox.answered([Decision(turn_id=turn_id) for turn_id in (1, 2, 3, 4)])
+        assert await taken(taking) is None
+        outbox.answered([Decision(turn_id=7), Decision(turn_id=5)])
+        assert await taken(taking) == b"89"
+        assert await taken(ask(outbox, 10)) == b"10"
+
+    asyncio.run(scenario())
+
+
+def test_in_an_arena_a_turn_that_is_never_answered_holds_up_one_message_briefly():
+    async def scenario():
+        outbox = Outbox()
+        outbox.hold = 0.001
+        assert await taken(ask(outbox, 1, 2, 3, 4)) == b"1234"
+        assert await asyncio.wait_for(ask(outbox, 5), 60) == b"5"
+        outbox.hold = 3600
+        assert await taken(ask(outbox, 6)) == b"6"
 
     asyncio.run(scenario())
