@@ -26,11 +26,17 @@ SDK_TESTS = {
 }
 ODD_RULES = "--set joker=true --set deck=32 --set defend_alone=true --set stick_the_dealer=true"
 
+# Their first builds take minutes.
+LANGUAGES = [
+    pytest.param(language, marks=[pytest.mark.slow] * (language in ("go", "rust", "java")))
+    for language in TOOLCHAINS
+]
+
 # A first build downloads and compiles its dependencies.
 pytestmark = pytest.mark.timeout(900)
 
 
-@pytest.mark.parametrize("language", TOOLCHAINS)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_a_starter_passes_its_unit_test_and_every_check(starter, language):
     folder = starter(language)
     run(*UNIT_TESTS[language], cwd=folder)
@@ -38,7 +44,7 @@ def test_a_starter_passes_its_unit_test_and_every_check(starter, language):
     assert {check["verdict"] for check in report["checks"]} == {"passed"}
 
 
-@pytest.mark.parametrize("language", TOOLCHAINS)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_a_starter_makes_the_very_moves_of_the_novice(starter, language, tmp_path):
     def moves(bot):
         terms = ["--games", 6, "--seed", 1, "--allowance", 60, *ODD_RULES.split()]
@@ -48,6 +54,7 @@ def test_a_starter_makes_the_very_moves_of_the_novice(starter, language, tmp_pat
     assert moves(starter(language)) == moves("house:novice")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", SDK_TESTS)
 def test_an_sdk_passes_its_own_tests(need, language):
     need(*TOOLCHAINS[language])
@@ -55,6 +62,7 @@ def test_an_sdk_passes_its_own_tests(need, language):
         run(*command, cwd=CLIENTS / language)
 
 
+@pytest.mark.slow
 def test_the_starters_meet_on_one_ladder_over_tls_with_no_fault(starter, settled_data, tmp_path):
     languages = [language for language, tools in TOOLCHAINS.items() if not missing(*tools)]
     folders = {language: starter(language) for language in languages}
