@@ -43,7 +43,8 @@ def test_a_ladder_rates_an_unchanged_bot_and_its_export_gives_the_same_standings
         assert len(verified["games"]) == len(arena.games())
         again = {row["name"]: row for row in verified["standings"][ladder]}
         wait_until(lambda: all(s.games == again[s.name]["games"] for s in arena.standings()), "fit")
-        assert [standing.name for standing in arena.standings()] == list(again)
+        # The arena lists last those with too few games for a rank, and the quitter may be one.
+        assert [s.name for s in sorted(arena.standings(), key=lambda s: -s.bound)] == list(again)
         for standing in arena.standings():
             row = again[standing.name]
             published = (standing.elo, standing.low, standing.high, standing.wins)
