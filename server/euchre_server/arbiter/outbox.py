@@ -19,8 +19,9 @@ class Outbox:
     """Bounded, so that a bot that stops reading costs a fixed amount of memory.
 
     Without `batching`, events are sent as soon as the writer is free, unless the bot is busy: then
-    they gather until it answers the last turn that it was sent, or for `hold` seconds at most. A
-    message costs far more than a turn in it, and a queue of small ones would never merge.
+    they gather until it answers the last turn that it was sent. A message costs far more than a
+    turn in it, and a queue of small ones would never merge. Nothing gathers for longer than `hold`
+    seconds, whether for that reason or because it is `Unhurried`.
     """
 
     def __init__(self, batching: Batching | None = None) -> None:
@@ -49,7 +50,7 @@ class Outbox:
             )
         else:
             self._events.append(events)
-            if not self._batching and self._busy_with is None:
+            if not (self._batching or self._busy_with or isinstance(events, wire.Unhurried)):
                 self._ready.set()
             elif not self._timer:
                 hold = self._batching.hold if self._batching else self.hold

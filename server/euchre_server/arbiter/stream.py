@@ -25,7 +25,7 @@ REQUEST_BYTES = 1024 * 1024
 HELLO_SECONDS = 10.0
 # How long a closing stream may take to accept its last events.
 _FLUSH_SECONDS = 1.0
-# How long events may gather for a busy bot. Its clock runs meanwhile, so this is a small share.
+# How long events may gather for a bot. Its clocks run meanwhile, so this is a small share.
 _HOLD_SECONDS, _HOLD_SHARE = 0.01, 0.01
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -160,6 +160,8 @@ class PlayStreams:
                 if outbox.closed.is_set():
                     return
                 self._take(contestant, request, outbox)
+                # The writers go first: the next turn is awaited, and the next read is not.
+                await asyncio.sleep(0)
             outbox.close(
                 grpc.StatusCode.CANCELLED,
                 "The bot closed its side of the stream, or sent a message far over "

@@ -27,6 +27,10 @@ from euchre_sdk.messages import (
 )
 
 
+class Unhurried(bytes):
+    """Events that may wait a moment, to share a message with the seat's next turn."""
+
+
 def encode(event: Event) -> bytes:
     """One event as a PlayResponse. Several of these, joined, are one PlayResponse."""
     return PlayResponse(events=[event]).SerializeToString()
@@ -121,7 +125,7 @@ def hand_ended(game_id: str, hand_number: int, hand: Hand, score: tuple[int, ...
     parts = [own.SerializeToString(), _ended_contract(hand)]
     parts += [_ENDED_CALLS[call] for call in hand.calls]
     parts += [_trick(trick)[1] for trick in hand.tricks]
-    return _event(_HAND_ENDED, parts)
+    return Unhurried(_event(_HAND_ENDED, parts))
 
 
 @lru_cache(maxsize=4096)

@@ -3,6 +3,7 @@ import asyncio
 from euchre_arena.v1.arbiter_pb2 import Decision
 from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.outbox import Outbox
+from euchre_server.arbiter.wire import Unhurried
 
 
 async def taken(taking):
@@ -76,6 +77,22 @@ def test_in_an_arena_turns_gather_only_until_the_last_of_many_is_answered():
         outbox.answered([Decision(turn_id=7), Decision(turn_id=5)])
         assert await taken(taking) == b"89"
         assert await taken(ask(outbox, 10)) == b"10"
+
+    asyncio.run(scenario())
+
+
+def test_the_end_of_a_hand_goes_with_the_next_turn_or_soon_without_one():
+    async def scenario():
+        outbox = Outbox()
+        outbox.hold = 3600
+        outbox.put(Unhurried(b"ended "))
+        taking = ask(outbox)
+        assert await taken(taking) is None
+        outbox.put(b"turn")
+        assert await taken(taking) == b"ended turn"
+        outbox.hold = 0.001
+        outbox.put(Unhurried(b"ended"))
+        assert await asyncio.wait_for(ask(outbox), 60) == b"ended"
 
     asyncio.run(scenario())
 
