@@ -23,6 +23,7 @@ from euchre_server.arena.lease import LOST
 from euchre_server.arena.logs import configure_logging
 from euchre_server.arena.room import STOPPED, Room, Sitter
 from euchre_server.arena.settings import LadderSettings
+from euchre_server.errors import UserError
 from euchre_server.hosting.resuming import HeatScribe
 from euchre_server.hosting.sandbox import Sandbox
 from euchre_server.hosting.seat import HostedSeat, longest_start
@@ -35,6 +36,7 @@ from euchre_server.programs.signals import on_stop_signals
 
 _LOOK_SECONDS = 0.1
 _ASK_SECONDS = 2.0
+_FETCHES = 3
 
 
 class Terms(BaseModel):
@@ -107,6 +109,8 @@ class Stage:
         with on_stop_signals(self._stop):
             async with self._scribe.job_lease, asyncio.TaskGroup() as tasks:
                 storing = tasks.create_task(self._scribe.run())
+                for version in {seat.version for seat in self.seats}:
+                    await self._fetch(version)
                 running = [tasks.create_task(self._stable.run(seat)) for seat in self.seats]
                 await deal_out()
                 for seat in self.seats:
@@ -121,6 +125,19 @@ class Stage:
         self._changed.clear()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)
+
+    async def _fetch(self, version: Version) -> None:
+        """Wait out an outage of the database. Any other trouble is left for the seats to tell."""
+        failures = 0
+        while failures < _FETCHES and not self.stopping:
+            try:
+                await asyncio.to_thread(self._stable.uploads.folder, version)
+                return
+            except (UserError, OSError):
+                return
+            except StoreError:
+                failures += await self._scribe.in_touch()
+                await asyncio.sleep(_LOOK_SECONDS)
 
     def _notice(self, _: object) -> None:
         self._changed.set()

@@ -58,6 +58,14 @@ class HeatScribe(Scribe):
             if self._errand:
                 self._queue.close()
 
+    async def in_touch(self) -> bool:
+        """Whether the database answers."""
+        try:
+            await asyncio.to_thread(self._leases.holders)
+        except StoreError:
+            return False
+        return True
+
     def _note(self, games: list[str]) -> None:
         # The lease may have been taken after the arena went to end it.
         if not self._queue.note(self._errand, games):

@@ -17,7 +17,7 @@ from euchre_server.hosting.resuming import Attempts
 from euchre_server.hosting.sandbox import machine
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.hosting.spell import Outcome
-from euchre_server.jobs import Jobs, place_of
+from euchre_server.jobs import JobFailed, Jobs, place_of
 from euchre_server.season.heat import FinalHeat, Report
 from euchre_server.worker.crew import Crew
 from euchre_server.worker.offer import FOR_CHECKS, Offer, final_sandboxes
@@ -78,7 +78,13 @@ class Venue:
             trial=trial,
         )
         attempts = Attempts(heat, grounds.database)
-        reply = await attempts.run(self._crew, f"{FinalHeat.__module__}:play_final_heat")
+        try:
+            reply = await attempts.run(self._crew, f"{FinalHeat.__module__}:play_final_heat")
+        except JobFailed:
+            # Games that are stored must be counted, or their entries would be given them again.
+            if not attempts.in_all(Outcome()).games:
+                raise
+            reply = None
         unfinished = Report(outcome=Outcome(), mishaps={}, playing=0.0)
         report = Report.model_validate(reply) if reply else unfinished
         if (outcome := attempts.in_all(report.outcome)) != report.outcome:

@@ -60,9 +60,8 @@ class Crew:
         self._claims: set[Claim] = set()
         self._errands: set[asyncio.Task[Any]] = set()
         self._queue: Queue | None = None
-        # What `open` has yet to tell the queue.
         self._required: list[str] | None = None
-        self._trouble = ""
+        self._opened = self._trouble = False
         if not place["database"].startswith("sqlite://"):
             from euchre_server.worker import queue
 
@@ -92,21 +91,28 @@ class Crew:
     def look(self) -> None:
         """Find out which workers there are. Blocks."""
         if not self._queue:
-            return None
+            return
+        from euchre_server.worker.layout import OtherRelease
+
         try:
-            if self._required is not None:
-                self._queue.lay_out(replace=True)
+            if self._required is not None and (self._trouble or not self._opened):
+                # Only once, or the arbiters of two releases would take it from each other.
+                self._queue.lay_out(replace=not self._opened)
                 self._queue.require(self._required)
-                self._required = None
+                self._opened = True
             offers, required = self._queue.workers()
         except StoreError as error:
-            self.workers = []
-            return self._complain(error)
-        self._trouble = ""
+            # In an outage they are kept, as a job would fail here too.
+            if isinstance(error, OtherRelease):
+                self.workers = []
+            if not self._trouble:
+                log.warning(f"cannot send {self._kind} to workers", reason=str(error))
+            self._trouble = True
+            return
+        self._trouble = False
         if self._kind == "heats":
             offers = [offer for offer in offers if not offer.lacks(required)]
         self.workers = sorted(filter(self._holds, offers), key=lambda offer: offer.name)
-        return None
 
     def open(self, runtimes: list[str]) -> None:
         """Lay the queue out for this release, say what heats require, and look. Blocks."""
@@ -115,11 +121,12 @@ class Crew:
 
     async def watch(self, changed: Callable[[], None]) -> None:
         """Keep `workers` current and the queue tidy, until cancelled."""
+        before: list[Offer] = []
         while self._queue:
             for _ in range(_LOOKS_A_SWEEP):
-                before = self.workers
                 await asyncio.to_thread(self.look)
                 if self.workers != before:
+                    before = self.workers
                     log.info(f"workers for {self._kind}", workers=[w.name for w in self.workers])
                     changed()
                 await asyncio.sleep(_LOOK_SECONDS)
@@ -222,6 +229,8 @@ class Crew:
                 return {"left": "the queue has lost it"}
             if progress.reply is not None:
                 return dict(json.loads(progress.reply))
+            if not progress.taken and all(worker.name != claim.at for worker in self.workers):
+                return {"left": "its worker has gone"}
             # A long wait here is the database's silence, or this process's, and not the worker's.
             silence += min(time.monotonic() - asked, _LOOK_SECONDS)
             if progress.beats != beats:
@@ -258,8 +267,3 @@ class Crew:
 
     def _free(self, machine: Offer) -> int:
         return self._holds(machine) - self.held(machine.name)
-
-    def _complain(self, error: StoreError) -> None:
-        if str(error) != self._trouble:
-            log.warning(f"cannot send {self._kind} to workers", reason=str(error))
-        self._trouble = str(error)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import shutil
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -49,6 +50,8 @@ class Worker:
         # Apart, since a review's process lowers its priority for good.
         self._pools = {kind: Pool() for kind in self._at_once}
         self._in_hand: dict[str, asyncio.Task[None]] = {}
+        # So that a beat which is under way cannot enrol it again after it has left.
+        self._roll, self._left = threading.Lock(), False
 
     async def run(self, stop: asyncio.Event, on_ready: Callable[[], None]) -> None:
         """Until told to stop, and then hand back its jobs. Raises OtherRelease."""
@@ -63,7 +66,7 @@ class Worker:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in (*tasks, *self._in_hand.values()):
             task.cancel()
-        leaving = asyncio.create_task(self._if_possible(self._queue.leave, self._offer.name))
+        leaving = asyncio.create_task(self._if_possible(self._leave))
         await asyncio.gather(leaving, *(pool.close() for pool in self._pools.values()))
         await asyncio.wait(tasks, timeout=_LEAVING_SECONDS)
         left = json.dumps({"left": "its worker was stopped"})
@@ -125,9 +128,7 @@ class Worker:
         while True:
             in_hand = dict(self._in_hand)
             try:
-                wanted, required = await asyncio.to_thread(
-                    self._queue.beat, self._offer, [*in_hand]
-                )
+                wanted, required = await asyncio.to_thread(self._beat, [*in_hand])
             except OtherRelease:
                 raise
             except StoreError as error:
@@ -148,6 +149,15 @@ class Worker:
                             "taking only reviews, for want of what the arena has", lacks=lacking
                         )
             await asyncio.sleep(_BEAT_SECONDS)
+
+    def _beat(self, in_hand: list[str]) -> tuple[set[str], list[str]]:
+        with self._roll:
+            return (set(), []) if self._left else self._queue.beat(self._offer, in_hand)
+
+    def _leave(self) -> None:
+        with self._roll:
+            self._left = True
+            self._queue.leave(self._offer.name)
 
     async def _keep_tidy(self) -> None:
         data = Path(self._place["data"])
