@@ -19,14 +19,14 @@ from euchre_ladder.store import Store, sqlite_url
 from euchre_ladder.store.backups import restore_backup, write_backup
 from euchre_ladder.store.voiding import Choice
 
-_BOTS = 20
+BOTS = 20
 _RECORD_BYTES = 1000
 _FIGURES = [f"{did} {turn} {seat}" for did in ("asked", "made") for turn in "12" for seat in "1234"]
 
 
-def _game(number: int) -> StoredGame:
+def made_up_game(number: int) -> StoredGame:
     chance = random.Random(number)
-    ids = chance.sample(range(1, _BOTS + 1), 4)
+    ids = chance.sample(range(1, BOTS + 1), 4)
     return StoredGame(
         id=f"{chance.getrandbits(48):012x}",
         ladder="open",
@@ -47,7 +47,7 @@ def _keep_writing(url: str, number: int, pipe: Connection) -> None:
         while True:
             number += 1
             began = time.perf_counter()
-            store.games.write([], [_game(number)])
+            store.games.write([], [made_up_game(number)])
             waits.append(time.perf_counter() - began)
             if pipe.poll(0.02):
                 pipe.recv()
@@ -79,10 +79,12 @@ def main() -> None:
         database, saved = folder / "arena.sqlite", folder / "saved.zip"
         url, copy = sqlite_url(database), sqlite_url(folder / "copy.sqlite")
         with Store(url) as store:
-            for bot in range(_BOTS):
+            for bot in range(BOTS):
                 store.accounts.version(store.accounts.register(f"bot{bot}").bot, "1")
             for start in range(0, count, 1000):
-                store.games.write([], [_game(n) for n in range(start, min(start + 1000, count))])
+                store.games.write(
+                    [], [made_up_game(n) for n in range(start, min(start + 1000, count))]
+                )
             filled = datetime.now(UTC)
 
             def void() -> None:

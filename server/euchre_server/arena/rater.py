@@ -118,7 +118,9 @@ class Rater:
                 fitted = await self._jobs.run(f"{__name__}:refit", **self._arguments)
             except JobFailed as error:
                 FIT_FAILURES.inc()
-                log.error("cannot fit ratings", reason=str(error))
+                # A database that is away needs no traceback.
+                reason = str(error).rpartition(f".{StoreError.__name__}: ")[2].strip()
+                log.error("cannot fit ratings", reason=reason)
                 await asyncio.sleep(_REST_AFTER_FAILURE)
             else:
                 FIT.observe(fitted["seconds"])
