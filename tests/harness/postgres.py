@@ -43,7 +43,7 @@ class Postgres:
     def __enter__(self):
         with ExitStack() as held:
             # Not under pytest's folders, which another user cannot enter.
-            self.folder = Path(tempfile.mkdtemp(prefix="euchre-postgres-"))
+            self.folder = Path(tempfile.mkdtemp(prefix="euchre-postgres-", dir=_memory()))
             self._user = _unprivileged()
             sweeper = ["sh", "-c", _SWEEPER, self._programs / "pg_ctl", self.folder]
             held.enter_context(self._run(*sweeper, stdin=subprocess.PIPE))
@@ -147,6 +147,14 @@ class Postgres:
                 start_new_session=True,
                 **self._user,
             )
+
+
+def _memory():
+    """A folder in memory, if one has room: a database is hundreds of files to make and remove."""
+    with suppress(OSError):
+        if shutil.disk_usage("/dev/shm").free > 4 * 2**30:
+            return "/dev/shm"
+    return None
 
 
 def _unprivileged():

@@ -15,8 +15,6 @@ Progress = Callable[[int], None]
 _ROWS_A_BATCH = 1000
 # Their rows may run to hundreds of kilobytes.
 _SMALL_BATCHES = {archive_chunks: 8, notes: 100, reviews: 100}
-# A worker that was started early has made the queue's tables.
-_HARMLESS = (VERSION_TABLE, "procrastinate_")
 
 
 def copy_arena(source: str, target: str, copied: Progress = lambda _: None) -> dict[str, int]:
@@ -65,7 +63,7 @@ def require_empty(url: str) -> None:
 def _require_empty(connection: Connection, name: str) -> None:
     for found in sorted(inspect(connection).get_table_names()):
         table = metadata.tables.get(found)
-        if not found.startswith(_HARMLESS) and (
+        if found != VERSION_TABLE and (
             table is None or connection.scalar(select(exists().select_from(table)))
         ):
             what = f"a table {found!r}" if table is None else "an arena"

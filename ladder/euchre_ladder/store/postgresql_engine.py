@@ -76,7 +76,8 @@ def postgresql_engine(
 
     @event.listens_for(engine, "do_connect")
     def connect(_: object, __: object, args: list[Any], options: dict[str, Any]) -> _Connection:
-        connection = _Connection.connect(*args, **options | {"client_encoding": "UTF8"})
+        options["client_encoding"] = "UTF8"
+        connection = _Connection.connect(*args, **options)
         connection.silence_seconds = statement_seconds * _GRACE
         try:
             if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":

@@ -46,6 +46,7 @@ def serve(
     ] = False,
 ) -> None:
     """Run the arena until Ctrl-C."""
+    import re
     import sys
 
     import euchre_sdk
@@ -78,6 +79,8 @@ def serve(
             f"  {command_line('replay', server=server)}",
             "",
         )
+        if any(re.search(r"postgres\S*://.*(:.*@|password=)", word) for word in sys.argv):
+            say("Other users can read the password in --database. Use EUCHRE_DATABASE.", "")
         if by_invitation:
             inviting = command_line("admin", "invite", "--count", "1", "--data", data)
             say("Joining takes an invitation. For a CODE:", f"  {inviting}", "")
