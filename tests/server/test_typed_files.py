@@ -14,6 +14,8 @@ from euchre_server.typed_files import read_toml
         ('```toml\nrun = "bot"\n```', "Remove the lines that start with ```."),
         ("run = bot\r\n", "column 7)."),
         ('run = "bot"\nname = ""', "use 1 to 32."),
+        ('"a\\nb" = 1', "key a\\nb; the keys allowed there are name, build, run, files, hosting."),
+        pytest.param("x" * 20_000 + " = 1", "are name, build, run, files, hosting.", id="long key"),
     ],
 )
 def test_the_error_ends_with_the_cause_and_one_full_stop(tmp_path, text, ending):
@@ -21,4 +23,4 @@ def test_the_error_ends_with_the_cause_and_one_full_stop(tmp_path, text, ending)
     path.write_bytes(text.encode())
     with pytest.raises(UserError) as caught:
         read_toml(path, Manifest)
-    assert str(caught.value).endswith(ending)
+    assert str(caught.value).endswith(ending) and len(str(caught.value)) < 1000

@@ -1,5 +1,6 @@
 """The backup file: a ZIP of a manifest, a SQLite database and the settings."""
 
+import errno
 import json
 import os
 import zipfile
@@ -24,6 +25,7 @@ FORMAT_VERSION = 1
 _MANIFEST, _DATABASE, _SETTINGS = "euchre-backup.json", "arena.sqlite", "arena.toml"
 # A ZIP begins with its first member's name, at this offset, so even a stump can be recognised.
 _NAME_AT = 30
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError)
 
 
@@ -120,6 +122,11 @@ def _begins_as_backup(path: Path) -> bool:
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
+            if any(each.compress_type not in _METHODS for each in archive.infolist()):
+                raise zipfile.BadZipFile
             yield archive
-    except _DAMAGE:
+    except (*_DAMAGE, OSError) as error:
+        # A wrong offset is an OSError too, but not one of the disk's.
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:
+            raise
         raise StoreError(f"{path} is cut short or damaged. Use another copy of it.") from None

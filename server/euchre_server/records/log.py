@@ -61,6 +61,7 @@ def _hand_form(hand: HandRecord) -> dict[str, Any]:
         "seats": hand.seats[:],
         "think_ms": hand.think_ms[:],
         "points": hand.points[:],
+        "held": hand.held[:],
     }
 
 
@@ -120,6 +121,9 @@ class LogEntry:
         except (json_format.ParseError, TypeError, ValueError) as error:
             why = " ".join(str(error).split())[:300]
             raise UserError(f"{self.where}: not a game's record: {why}") from None
+        except SystemError:
+            # Protobuf's answer to half of a surrogate pair where it looks for a name.
+            raise UserError(f"{self.where}: not a game's record: a name is not text.") from None
         check_format(record.format_version, self.where)
         return record
 
@@ -211,6 +215,8 @@ def _known_fields(value: Any, descriptor: Any) -> Any:
         return value
     known = {}
     for name, inner in value.items():
+        if not name.isascii():
+            continue
         field = descriptor.fields_by_name.get(name) or descriptor.fields_by_camelcase_name.get(name)
         if field is not None:
             known[name] = _known_fields(inner, field.message_type)
