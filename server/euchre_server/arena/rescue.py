@@ -1,6 +1,7 @@
 """Stops an arena whose SQLite file is deleted or replaced under it, and puts the file back."""
 
 import asyncio
+import errno
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -48,7 +49,9 @@ def guarding(file: Path, stop: asyncio.Event) -> Iterator[str]:
         finally:
             watching.cancel()
             if held.lost or watching.done():
-                raise UserError(f"{file} was deleted or replaced while in use. {_rescue(held, file)}")
+                raise UserError(
+                    f"{file} was deleted or replaced while in use. {_rescue(held, file)}"
+                )
 
 
 def move_aside(files: Sequence[Path], data: Path) -> Path:
@@ -64,7 +67,8 @@ def _rescue(held: HeldFiles, file: Path) -> str:
         try:
             aside = _put_back(held, file)
         except (OSError, sqlite3.Error) as error:
-            if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_FULL:
+            full = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL
+            if not full and getattr(error, "errno", 0) != errno.ENOSPC:
                 return f"It could not be put back ({error}): restore a backup."
             log.error("free some disk space: this process has the only copy of the database")
             time.sleep(_RETRY_SECONDS)

@@ -79,7 +79,7 @@ class Room:
 
     async def close(self) -> None:
         """Wait for the deals to be stored. Any that are not, the next start publishes as void."""
-        if self._deals:
+        if self._deals and not self._scribe.hopeless:
             await asyncio.wait(self._deals, timeout=_STORING_SECONDS)
 
     def _version(self, sitter: Sitter) -> Version:

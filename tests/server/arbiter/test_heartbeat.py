@@ -40,6 +40,17 @@ def test_a_stall_is_not_counted_even_before_the_next_beat():
     assert heartbeat.now() == pytest.approx(during)
 
 
+def test_after_a_long_stall_time_waits_five_seconds_more_for_bots_to_dial_again():
+    time, heartbeat = beating()
+    beat(time, heartbeat, 1, 40)
+    woke = heartbeat.now()
+    beat(time, heartbeat, 2, 1)
+    beat(time, heartbeat, round(3 / BEAT), BEAT)
+    assert heartbeat.now() == pytest.approx(woke)
+    beat(time, heartbeat, round(1 / BEAT), BEAT)
+    assert heartbeat.now() == pytest.approx(woke + 1)
+
+
 def test_the_arbiter_lags_while_beats_are_late_and_then_recovers():
     time, heartbeat = beating()
     beat(time, heartbeat, 5, 0.1)
