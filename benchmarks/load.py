@@ -172,10 +172,10 @@ def many_games(games: int) -> Iterator[Row]:
 
 
 def _four_sharing(arena: ArenaProcess) -> Crowd:
-    """A bot starts with one table and earns the rest, so this waits until it has."""
+    """A bot starts with one table and earns the rest, so this waits until most seats are theirs."""
     crowd = Crowd(arena, [Bot(token, _SHARED_TABLES) for token in new_tokens(arena, 4)])
-    nearly_all = 0.9 * _SHARED_TABLES
-    wait_until(lambda: crowd.over(0.5)["tables"] >= nearly_all, "the tables", seconds=300)
+    most = 0.8 * 4 * _SHARED_TABLES
+    wait_until(lambda: crowd.counts()["seats"] >= most, "the tables", seconds=600, every=0.5)
     return crowd
 
 

@@ -42,7 +42,8 @@ tables: Counter[str] = Counter()
 
 
 def report(*_: object) -> None:
-    print(json.dumps({**counts, "tables": len(tables), "seconds": time.monotonic()}))
+    now = {"tables": len(tables), "seats": tables.total(), "seconds": time.monotonic()}
+    print(json.dumps({**counts, **now}))
 
 
 def decide(turn: Turn) -> Action:

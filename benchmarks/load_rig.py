@@ -43,7 +43,10 @@ def new_arena(*, ladder: str = "", limits: str = "") -> Iterator[ArenaProcess]:
 
 def new_tokens(arena: ArenaProcess, count: int) -> list[str]:
     """Of bots that each have an owner of their own."""
-    return [arena.register(f"bot{number}").token for number in range(count)]
+    tokens = [arena.register(f"bot{number}").token for number in range(count)]
+    # Left idle, it would be sent away, and gRPC would print that.
+    arena.channel.close()
+    return tokens
 
 
 @contextmanager
