@@ -366,11 +366,11 @@ def _update(connection: Connection, season: Season, **values: object) -> None:
     connection.execute(seasons.update().where(seasons.c.id == season.id).values(**values))
 
 
-def _version(row: Row[Any]) -> Version:
+def _version(row: "Row[*tuple[Any, ...]]") -> Version:
     return Version(row.version_id, Bot(row.bot_id, row.bot, row.owner_id, row.owner), row.label)
 
 
-def _entry(row: Row[Any], how: How) -> Entry:
+def _entry(row: "Row[*tuple[Any, ...]]", how: How) -> Entry:
     return Entry(_version(row), how, from_microseconds(row.submitted))
 
 

@@ -9,6 +9,8 @@ import pytest
 
 from euchre_ladder.store import Store, sqlite_url
 from euchre_server.arena.serving import sole_use_of
+from euchre_server.cli.admin.season_final import _require_arena
+from euchre_server.errors import UserError
 from tests.harness import EUCHRE, ArenaProcess, Process
 from tests.ladder.databases import dump
 from tests.server.cli.test_admin_upkeep import SETTINGS, admin, data, store_in  # noqa: F401
@@ -93,6 +95,15 @@ def test_a_backup_goes_from_either_database_to_either(there, admin, postgres, ur
     places = url, other, sqlite_url(tmp_path / "data/arena.sqlite")
     first, second, third = (dump(each) | {"actions": None} for each in places)
     assert first == second == third and len(first["games"]) == 6
+
+
+def test_a_final_needs_an_arbiter_on_any_machine(url, tmp_path):
+    with Store(url) as store:
+        store.leases.take("a job", 600)
+        with pytest.raises(UserError, match="start `euchre serve`"):
+            _require_arena(store, tmp_path)
+        store.leases.take("an arbiter", 600, settings="{}")
+        _require_arena(store, tmp_path)
 
 
 def descendants(pid):
