@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import urllib.request
 from collections import Counter
 
@@ -25,20 +27,34 @@ def review(arena, game):
         return json.load(answer)["state"]
 
 
+def test_a_worker_with_no_sandbox_says_that_it_takes_only_reviews(tmp_path, postgres):
+    with WorkerProcess(tmp_path, postgres.database(), settings="hosting.enabled = false") as worker:
+        worker.process.until(lambda: "Waiting" in worker.process.out, "its greeting")
+        assert "takes only reviews. Hosting is turned off" in worker.process.out
+        assert worker.log("worker ready")[0]["sandboxes"] == 0
+        assert worker.stop() == 0
+
+
+def test_a_crew_on_sqlite_loads_nothing_of_postgresql():
+    code = """import sys
+from euchre_server.hosting.resuming import Crew
+crew = Crew({"database": "sqlite:///unused"}, "heats", None, None)
+crew.open([])
+assert not {"procrastinate", "psycopg"} & sys.modules.keys()"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.mark.slow
 def test_a_heat_outlives_its_worker_and_is_counted_once(tmp_path, postgres, need):
     need("bwrap")
     database = postgres.database()
     # A debut is a heat of 20 games, after which the bot rests.
     ladder = settings("pairs").replace("bank = 0", "bank = 0\nsettled_games = 20")
-    no_sandbox = "[hosting]\nenabled = false"
     with (
         ArenaProcess(tmp_path / "arena", settings=ladder, database=database) as arena,
-        WorkerProcess(tmp_path / "one", database, flags=["--reviews", 0]) as one,
-        WorkerProcess(tmp_path / "two", database, flags=["--reviews", 0]) as two,
-        WorkerProcess(tmp_path / "reviewer", database, settings=no_sandbox) as reviewer,
+        WorkerProcess(tmp_path / "one", database) as one,
+        WorkerProcess(tmp_path / "two", database) as two,
     ):
-        assert "takes only reviews. Hosting is turned off" in reviewer.process.out
         arena.process.until(lambda: arena.log("workers for heats"), "a worker was seen")
         ada = Author(arena, "ada")
         (tmp_path / "bot.py").write_text(SLOW_BOT)
@@ -75,7 +91,7 @@ def test_a_heat_outlives_its_worker_and_is_counted_once(tmp_path, postgres, need
         assert not ada.trouble()
 
         wait_until(lambda: review(arena, games[0].id) == "done", "a review", every=0.5)
-        assert [e["job"].rpartition(":")[2] for e in reviewer.log("job started")] == ["save_review"]
-        assert (second.stop(), reviewer.stop(signal.SIGINT)) == (0, 0)
-        assert "Traceback" not in second.process.err + reviewer.process.err + arena.process.err
+        assert second.log("job started")[-1]["job"].endswith(":save_review")
+        assert second.stop(signal.SIGINT) == 0
+        assert "Traceback" not in second.process.err + arena.process.err
         assert arena.stop() == 0
