@@ -40,7 +40,10 @@ class Row(NamedTuple):
 
 def shared_tables() -> Iterator[Row]:
     with new_arena(**_SHARING) as arena:
-        rounds = _rounds(arena, _four_sharing(arena), 3)
+        crowd, most = _four_sharing(arena), 0.8 * 4 * _SHARED_TABLES
+        # A bot starts with one table, and earns the rest.
+        wait_until(lambda: crowd.counts()["seats"] >= most, "the tables", seconds=600, every=0.5)
+        rounds = _rounds(arena, crowd, 3)
         kept = _kept(arena)
     costs = [(bare.cpu, play["cpu"] / play["decisions"]) for bare, play in rounds]
     ratio, beside = _beside(costs, lambda cpu: f"{cpu * 1e6:.0f} µs")
@@ -172,11 +175,7 @@ def many_games(games: int) -> Iterator[Row]:
 
 
 def _four_sharing(arena: ArenaProcess) -> Crowd:
-    """A bot starts with one table and earns the rest, so this waits until most seats are theirs."""
-    crowd = Crowd(arena, [Bot(token, _SHARED_TABLES) for token in new_tokens(arena, 4)])
-    most = 0.8 * 4 * _SHARED_TABLES
-    wait_until(lambda: crowd.counts()["seats"] >= most, "the tables", seconds=600, every=0.5)
-    return crowd
+    return Crowd(arena, [Bot(token, _SHARED_TABLES) for token in new_tokens(arena, 4)])
 
 
 def _rounds(arena: ArenaProcess, crowd: Crowd, seconds: float) -> list[tuple[PingPong, Counts]]:
