@@ -58,6 +58,7 @@ class Worker:
         # It logs an outage as many tracebacks, and `_keep_beating` as one line.
         for name in ("procrastinate", "psycopg"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
+        asyncio.get_running_loop().set_exception_handler(_unless_bookkeeping)
         await asyncio.to_thread(self._queue.beat, self._offer, [])
         on_ready()
         takers = [self._take_jobs(kind) for kind, count in self._at_once.items() if count]
@@ -186,6 +187,12 @@ class Worker:
     async def _if_possible(call: Callable[..., None], *arguments: Any) -> None:
         with suppress(StoreError, TimeoutError):
             await asyncio.wait_for(asyncio.to_thread(call, *arguments), _LEAVING_SECONDS)
+
+
+def _unless_bookkeeping(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Procrastinate cannot mark a job as done in an outage, or once it is swept: no matter."""
+    if not isinstance(context.get("exception"), procrastinate.exceptions.ConnectorException):
+        loop.default_exception_handler(context)
 
 
 async def _use_schema(connection: psycopg.AsyncConnection[Any]) -> None:
