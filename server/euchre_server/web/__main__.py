@@ -6,9 +6,10 @@ import os
 import sys
 import threading
 
+import structlog
 import uvicorn
 
-from euchre_ladder.store import Store
+from euchre_ladder.store import Store, StoreError
 from euchre_server.arena.logs import configure_logging
 from euchre_server.jobs import place_of
 from euchre_server.limits.addresses import Proxies
@@ -35,8 +36,13 @@ def main() -> None:
     listener = taken_over(sys.stdin.buffer.readline().decode())
     configure_logging()
     settings = orders.settings
+    try:
+        store = Store(orders.database)
+    except StoreError as error:
+        structlog.get_logger().error("the web site cannot read the database", cause=str(error))
+        sys.exit(1)
     site = Site(
-        Store(orders.database),
+        store,
         settings.ladders,
         settings.web,
         orders.grpc_port,

@@ -41,7 +41,8 @@ def work(
             from euchre_server.worker.working import Worker
         except ImportError as error:
             raise UserError(
-                f"A worker needs {error.name}: install euchre-arena[postgresql]."
+                f"A worker needs {error.name}. In the folder of Euchre Arena's source, "
+                'run: pip install ".[postgresql]"'
             ) from None
 
         with closing(Queue(database)) as queue:
