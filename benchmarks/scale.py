@@ -18,7 +18,7 @@ from benchmarks.processes import cpu_seconds, family
 from benchmarks.upkeep import BOTS, made_up_game
 from euchre_ladder.store import Store
 from euchre_server.arena.rater import refit
-from tests.harness import ArenaProcess, wait_until
+from tests.harness import ArenaProcess
 from tests.harness.postgres import Postgres
 
 _WRITERS, _BATCHES, _SECONDS = (1, 2, 4), (1, 8, 64), 3.0
@@ -93,13 +93,15 @@ def arbiter(postgres: Postgres) -> None:
         Store(url) as store,
     ):
         crowd = Crowd(arena, [Bot(token, _TABLES) for token in new_tokens(arena, 4)])
-        wait_until(lambda: crowd.counts()["tables"] >= _TABLES - 8, "the tables", every=0.25)
+        # A bot starts with one table, and earns the rest.
+        crowd.over(5 * _SECONDS)
         before = store.games.newest("open")
         risen = crowd.over(5 * _SECONDS)
         games = store.games.newest("open") - before
     print(
-        f"One arbiter, four instant bots at {_TABLES} tables: {games / risen['seconds']:.0f} games "
-        f"a second, at {risen['cpu'] / games * 1e3:.1f} ms of its CPU a game"
+        f"One arbiter, four instant bots at {risen['tables']:.0f} tables: "
+        f"{games / risen['seconds']:.0f} games a second, "
+        f"at {risen['cpu'] / games * 1e3:.1f} ms of its CPU a game"
     )
 
 
