@@ -85,7 +85,9 @@ def crowd_of_bots() -> Iterator[Row]:
     with new_arena(ladder=f"allowance = {_ALLOWANCE}\nbank = {_BANK}") as arena:
         tokens = new_tokens(arena, _CROWD)
         late = set(tokens[:: _CROWD // _LATE])
+        began = time.monotonic()
         crowd = Crowd(arena, [Bot(t, 1, _LATE_THINK * (t in late), t in late) for t in tokens])
+        dialling = time.monotonic() - began
         seconds, peak = [], 0.0
         for _ in range(_CROWD_SECONDS):
             seconds.append(crowd.over(1))
@@ -113,7 +115,11 @@ def crowd_of_bots() -> Iterator[Row]:
     )
     speed = sum(each["decisions"] for each in seconds) / sum(each["seconds"] for each in seconds)
     tables = mean(each["tables"] for each in seconds)
-    yield Row("Meanwhile", f"{speed:,.0f} decisions a second at {tables:.0f} tables; {kept}")
+    yield Row(
+        "Meanwhile",
+        f"all dialled at once and were in after {dialling:.0f} s; then {speed:,.0f} decisions a "
+        f"second at {tables:.0f} tables; {kept}",
+    )
 
 
 def overload() -> Iterator[Row]:

@@ -80,7 +80,12 @@ class Crowd:
             listed = arena.folder / "bots.json"
             listed.write_text(json.dumps(bots))
             self._programs = [arena.start_bot("", script, listed)]
-        wait_until(lambda: len(arena.log("bot connected")) >= expected, "the bots", every=0.25)
+        wait_until(
+            lambda: len(arena.log("bot connected")) >= expected,
+            lambda: f"all the bots of {self._programs[0]}",
+            seconds=300,
+            every=0.5,
+        )
 
     def counts(self) -> Counts:
         """What the bots have counted so far, with the arbiter's "cpu" and the "seconds" now."""

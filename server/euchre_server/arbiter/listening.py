@@ -25,6 +25,11 @@ SERVER_OPTIONS = [
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.http2.min_ping_interval_without_data_ms", 4_000),
     ("grpc.keepalive_permit_without_calls", 1),
+    # A busy loop takes up calls one by one. When a crowd dials at once, gRPC would cancel those
+    # beyond a thousand, and any that had waited for 30 s.
+    ("grpc.server.max_pending_requests", 4_000),
+    ("grpc.server.max_pending_requests_hard_limit", 5_000),
+    ("grpc.server_max_unrequested_time_in_server", 300),
 ]
 
 
