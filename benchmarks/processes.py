@@ -7,7 +7,7 @@ from pathlib import Path
 
 def family(pid: int) -> list[int]:
     """A process and all its descendants."""
-    children = []
+    children: list[int] = []
     for listed in Path(f"/proc/{pid}/task").glob("*/children"):
         with suppress(FileNotFoundError, ProcessLookupError):  # The thread has just ended.
             children += map(int, listed.read_text().split())

@@ -13,9 +13,9 @@ _MOST = 1_000_000
 class RegistrationSettings(Section):
     # None until the arena knows where it listens.
     mode: Mode | None = None
-    bots_an_owner: int = Field(20, ge=1, le=_MOST)
-    versions_a_day: int = Field(200, ge=1, le=_MOST)
-    owners_a_day: int = Field(1000, ge=1, le=_MOST)
+    bots_an_owner: int = Field(default=20, ge=1, le=_MOST)
+    versions_a_day: int = Field(default=200, ge=1, le=_MOST)
+    owners_a_day: int = Field(default=1000, ge=1, le=_MOST)
 
     def decided(self, *, loopback: bool) -> Self:
         return self.model_copy(update={"mode": self.mode or ("open" if loopback else "invitation")})

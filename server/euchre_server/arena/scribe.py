@@ -87,7 +87,7 @@ class Scribe:
         while True:
             try:
                 with STORE_WRITE.time():
-                    write, lease = self._store.games.write, self.lease and self.lease.id
+                    write, lease = self._store.games.write, self.lease.id if self.lease else None
                     self._overruled |= await asyncio.to_thread(write, begun, finished, lease)
                 break
             except StoreError as error:

@@ -155,7 +155,8 @@ def sole_use_of(data: Path) -> Iterator[None]:
         lock.acquire(blocking=False)
     except filelock.Timeout:
         raise UserError(
-            f"Another arena is running on {data}. Stop it, or choose another folder with --data."
+            f"Another arena or a worker is running on {data}. "
+            "Stop it, or choose another folder with --data."
         ) from None
     except OSError as error:
         raise UserError(

@@ -204,7 +204,7 @@ def test_a_bot_that_never_reads_is_cut_off_and_finds_out_why(arena, new_bot, own
 def test_a_second_arena_on_the_same_port_or_folder_is_refused(arena, tmp_path, clash):
     data, port, words = {
         "port": (tmp_path / "data", arena.port, f"Port {arena.port} is in use"),
-        "folder": (arena.data, 0, "Another arena is running on"),
+        "folder": (arena.data, 0, "Another arena or a worker is running on"),
     }[clash]
     with Process([*EUCHRE, "serve", "--data", data, "--port", port], tmp_path) as second:
         assert second.wait() != 0
