@@ -96,7 +96,7 @@ def test_void_asks_first_spares_finals_and_rates_a_stopped_arena_again(admin, da
         ("void --reason x --bot=", "no bot ''"),
         ("void --reason x --version 1", "--version needs --bot"),
         ("void --reason x --bot a --version 9", "no version of a called '9'"),
-        ("void --reason x --owner z", "no owner 'z'"),
+        ("void --reason x --owner z", "the name or student id 'z'"),
         ("void --reason x --ladder z", "no ladder 'z'"),
         ("void --reason x game00000001 game00000006", "no finished game 'game00000006'"),
         ("void --reason x game00000005", "final stands"),
@@ -112,6 +112,14 @@ def test_a_mistake_gets_one_line_and_changes_nothing(admin, data, args, said):
     assert ran.status == 1 and said in ran.err and ran.err.count("\n") == 1
     with store_in(data) as store:
         assert store.actions.after(0) == []
+
+
+def test_void_knows_an_owner_as_ban_does(admin, data, tmp_path):
+    (tmp_path / "class.csv").write_text("Student ID\n00123\n")
+    assert admin("invite", tmp_path / "class.csv", "--out", tmp_path / "codes.csv").status == 0
+    void = "void", "--reason", "x", "--dry-run", "--owner"
+    assert "nothing to void" in admin(*void, "00123").out
+    assert "open: 4 of 4 games" in admin(*void, "name:A").out
 
 
 def test_prune_asks_first_and_spares_finals(admin, data):
@@ -196,6 +204,15 @@ def test_a_bad_backup_gets_one_line_and_replaces_nothing(admin, backup, data):
         assert ran.status == 1 and said in ran.err and ran.err.count("\n") == 1
     assert (data / "arena.sqlite").read_bytes() == before
     assert not [each for each in data.iterdir() if each.is_dir()]
+
+
+def test_a_backup_does_not_take_a_missing_folder_for_a_file(admin, tmp_path):
+    folder = tmp_path / "backups"
+    ran = admin("backup", folder)
+    assert ran.status == 1 and "There is no folder" in ran.err and not folder.exists()
+    folder.mkdir()
+    assert admin("backup", folder).status == 0
+    assert len(list(folder.glob("arena-*.zip"))) == 1
 
 
 def test_a_backup_replaces_only_a_backup_and_only_when_whole(admin, backup, data, monkeypatch):

@@ -33,6 +33,9 @@ def backup(
 
     if file.is_dir():
         file /= f"arena-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
+    if not file.suffix and not file.exists():
+        # A folder was meant. As a file, each night's backup would replace the last.
+        raise UserError(f"There is no folder {file}. Make it, or name a file, as in {file}.zip.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent} to put the backup in.")
     with opened(data, database) as store:

@@ -23,6 +23,7 @@ Config = Annotated[
 @contextmanager
 def opened(data: Path, database: str | None, *, create: bool = False) -> "Iterator[Store]":
     """Without `create`, a mistyped folder or database is an error and not a new arena."""
+    from euchre_ladder.accounts import AccountError
     from euchre_ladder.store import Store, StoreError
     from euchre_server.arena.whereabouts import database_of, point_to, shown
 
@@ -38,7 +39,7 @@ def opened(data: Path, database: str | None, *, create: bool = False) -> "Iterat
             if create and database:
                 point_to(data, database)
             yield store
-    except StoreError as error:
+    except (StoreError, AccountError) as error:
         raise UserError(str(error)) from None
 
 

@@ -11,7 +11,6 @@ import typer
 from euchre_server.cli.admin.opening import DATA, Data, opened
 from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json, say_table
-from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
     from euchre_ladder.store.owners import Owners
@@ -151,10 +150,5 @@ def revoke(
 
 @contextmanager
 def _owners(data: Path, database: str | None) -> "Iterator[Owners]":
-    from euchre_ladder.accounts import AccountError
-
     with opened(data, database) as store:
-        try:
-            yield store.owners
-        except AccountError as error:
-            raise UserError(str(error)) from None
+        yield store.owners

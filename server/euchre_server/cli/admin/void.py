@@ -1,7 +1,7 @@
 """`euchre admin void`: strikes finished games from the ratings."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,7 +31,8 @@ def void(
         str | None, typer.Option(metavar="LABEL", help="Only this version of --bot.")
     ] = None,
     owner: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The games of this owner's bots.")
+        str | None,
+        typer.Option("--owner", metavar="OWNER", help="This owner's games. A name or student id."),
     ] = None,
     ladder: Annotated[str | None, typer.Option(metavar="NAME", help="On this ladder.")] = None,
     since: Annotated[
@@ -72,6 +73,9 @@ def void(
         raise UserError("--since must be earlier than --until.")
     with opened(data, database) as store:
         settings = read_settings(data, config)
+        if owner is not None:
+            [whose] = store.owners.entries(owner)
+            choice, given["owner"] = replace(choice, owner=whose.name), whose.name
         found = store.voiding.find(choice)
         chosen = [game for game in found if not game.ladder.startswith(FINAL_PREFIX)]
         if finals := len(found) - len(chosen):
