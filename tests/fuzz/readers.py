@@ -20,7 +20,7 @@ from euchre_ladder.store.backups import read_backup, restore_backup, write_backu
 from euchre_server.arbiter.recording import close_record, open_record
 from euchre_server.arena.settings import Settings
 from euchre_server.class_list import read_class_list
-from euchre_server.cli.output import survive_any_encoding
+from euchre_server.cli.output import survive_any_encoding, warn
 from euchre_server.cli.replay import replay
 from euchre_server.cli.verify import verify
 from euchre_server.errors import UserError
@@ -167,8 +167,13 @@ def _use_game(path, convert, random):
     screen = TextIOWrapper(BytesIO(), "utf-8")
     with redirect_stdout(screen), redirect_stderr(screen):
         survive_any_encoding()
-        _accepts(lambda: verify(path, as_json=as_json))
-        _accepts(lambda: replay(str(path), as_json=as_json))
+        for command, source in ((verify, path), (replay, str(path))):
+            try:
+                command(source, as_json=as_json)
+            except UserError as error:
+                # As `euchre` does, which spells out any control character that it quotes.
+                warn(str(error))
+                assert len(str(error)) < _LONGEST_ERROR
         _accepts(convert)
     screen.flush()
     assert b"\x1b" not in screen.buffer.getvalue(), "a file's text could steer the terminal"
