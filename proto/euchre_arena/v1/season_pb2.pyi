@@ -54,31 +54,31 @@ SEASON_STATE_FINISHED: SeasonState.ValueType  # 4
 """It has its standings."""
 Global___SeasonState: _TypeAlias = SeasonState  # noqa: Y015
 
-class _Choice:
+class _ChosenBy:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
 
-class _ChoiceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Choice.ValueType], _builtins.type):
+class _ChosenByEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ChosenBy.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
-    CHOICE_UNSPECIFIED: _Choice.ValueType  # 0
-    CHOICE_LATEST: _Choice.ValueType  # 1
+    CHOSEN_BY_UNSPECIFIED: _ChosenBy.ValueType  # 0
+    CHOSEN_BY_LATEST: _ChosenBy.ValueType  # 1
     """The owner nominated none. It is the newest of those that play, or else of all."""
-    CHOICE_NOMINATED: _Choice.ValueType  # 2
+    CHOSEN_BY_NOMINATED: _ChosenBy.ValueType  # 2
     """The owner nominated it."""
-    CHOICE_ORGANISER: _Choice.ValueType  # 3
+    CHOSEN_BY_ORGANISER: _ChosenBy.ValueType  # 3
     """An organiser set it."""
 
-class Choice(_Choice, metaclass=_ChoiceEnumTypeWrapper):
+class ChosenBy(_ChosenBy, metaclass=_ChosenByEnumTypeWrapper):
     """Why an upload is its owner's entry."""
 
-CHOICE_UNSPECIFIED: Choice.ValueType  # 0
-CHOICE_LATEST: Choice.ValueType  # 1
+CHOSEN_BY_UNSPECIFIED: ChosenBy.ValueType  # 0
+CHOSEN_BY_LATEST: ChosenBy.ValueType  # 1
 """The owner nominated none. It is the newest of those that play, or else of all."""
-CHOICE_NOMINATED: Choice.ValueType  # 2
+CHOSEN_BY_NOMINATED: ChosenBy.ValueType  # 2
 """The owner nominated it."""
-CHOICE_ORGANISER: Choice.ValueType  # 3
+CHOSEN_BY_ORGANISER: ChosenBy.ValueType  # 3
 """An organiser set it."""
-Global___Choice: _TypeAlias = Choice  # noqa: Y015
+Global___ChosenBy: _TypeAlias = ChosenBy  # noqa: Y015
 
 @_typing.final
 class ListSeasonsRequest(_message.Message):
@@ -311,14 +311,14 @@ class SeasonEntry(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
     SUBMITTED_FIELD_NUMBER: _builtins.int
-    CHOICE_FIELD_NUMBER: _builtins.int
+    CHOSEN_BY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The bot."""
     version: _builtins.str
     """The version."""
     owner: _builtins.str
     """The owner."""
-    choice: Global___Choice.ValueType
+    chosen_by: Global___ChosenBy.ValueType
     """Why it is the one."""
     @_builtins.property
     def submitted(self) -> _timestamp_pb2.Timestamp:
@@ -331,11 +331,11 @@ class SeasonEntry(_message.Message):
         version: _builtins.str = ...,
         owner: _builtins.str = ...,
         submitted: _timestamp_pb2.Timestamp | None = ...,
-        choice: Global___Choice.ValueType = ...,
+        chosen_by: Global___ChosenBy.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["submitted", b"submitted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choice", b"choice", "name", b"name", "owner", b"owner", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen_by", b"chosen_by", "name", b"name", "owner", b"owner", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

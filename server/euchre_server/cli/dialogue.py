@@ -16,7 +16,7 @@ from euchre_server.cli.terminal import has_keyboard, terminal
 from euchre_server.play.narration import Line
 from euchre_server.records.visible import visible
 
-_USUAL_PACE = 0.6
+_USUAL_PAUSE = 0.6
 
 
 class Stopped(Exception):
@@ -24,14 +24,14 @@ class Stopped(Exception):
 
 
 class Dialogue:
-    def __init__(self, pace: float | None) -> None:
+    def __init__(self, pause: float | None) -> None:
         # The first signal that asked us to stop.
         self.signal: int | None = None
         self._waiting = False
         self._console = terminal()
         self._keyboard = has_keyboard()
         watched = self._keyboard and sys.stdout.isatty()
-        self._pace = (_USUAL_PACE if watched else 0) if pace is None else pace
+        self._pause = (_USUAL_PAUSE if watched else 0) if pause is None else pause
         self._echo = not watched
         self._tuned = False
         if watched:
@@ -46,9 +46,9 @@ class Dialogue:
             raise Stopped
 
     def show(self, line: Line) -> None:
-        if line.pause and self._pace:
+        if line.pause and self._pause:
             with suppress(Stopped), self._interruptible():
-                time.sleep(line.pause * self._pace)
+                time.sleep(line.pause * self._pause)
         if self.signal:
             return
         if self._console is None:

@@ -37,7 +37,7 @@ def play(
     rule_set: table.RuleSet = None,
     changes: table.Changes = None,
     log: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the game here.")] = None,
-    pace: Annotated[
+    pause: Annotated[
         float | None,
         typer.Option(
             metavar="SECONDS", help="The pause between moves: 0.6 on a terminal, and else none."
@@ -64,7 +64,7 @@ def play(
     seated = _seating(rules, opponents or [_USUAL_BOT], partner)
     clock, seed = table.clock_of(allowance, bank), table.seed_of(seed)
     startup = table.seconds_of("--startup", startup)
-    dialogue = Dialogue(None if pace is None else table.seconds_of("--pace", pace, least=0))
+    dialogue = Dialogue(None if pause is None else table.seconds_of("--pause", pause, least=0))
     programs = {bot: prepare(bot, warn) for bot in dict.fromkeys(seated.values())}
     configure_logging(logging.ERROR)
     sitting = Sitting(rules, {s: programs[bot] for s, bot in seated.items()}, clock, seed, startup)

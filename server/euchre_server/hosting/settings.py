@@ -23,7 +23,7 @@ class HostingSettings(Section):
     output_kb_a_minute: int = Field(default=10 * 1024, ge=1)
     startup: float = Field(default=30.0, gt=0, le=3600)
     # Whether a hosted bot can import the house bots.
-    house_bots: bool = True
+    house_imports: bool = True
     # Further Python environments, by name: the path of each one's interpreter.
     pythons: dict[str, str] = Field(default_factory=dict)
 

@@ -25,7 +25,7 @@ class Line(NamedTuple):
     style: str = ""
     # For marking the cards in it.
     trump: Suit | None = None
-    # How many paces to wait before it is shown.
+    # How many pauses to wait before it is shown.
     pause: int = 0
 
 

@@ -31,8 +31,10 @@ def list_message(store: Store, now: datetime) -> season_pb2.ListSeasonsResponse:
 def season_message(store: Store, season: Season, now: datetime) -> season_pb2.GetSeasonResponse:
     message = season_pb2.GetSeasonResponse(season=_season(store, season, now), now=_stamp(now))
     for entry in store.seasons.entries(season.name):
-        choice = f"CHOICE_{entry.how.upper()}"
-        message.entries.add(**who(entry.version), submitted=_stamp(entry.submitted), choice=choice)
+        chosen_by = f"CHOSEN_BY_{entry.how.upper()}"
+        message.entries.add(
+            **who(entry.version), submitted=_stamp(entry.submitted), chosen_by=chosen_by
+        )
     for placing in store.seasons.standings(season.name):
         figures = {figure: getattr(placing, figure) for figure in _FIGURES}
         message.standings.add(**who(placing.version), **figures)

@@ -54,8 +54,8 @@ def whole_json(reply: season_pb2.GetSeasonResponse) -> dict[str, Any]:
 
 
 def entry_json(entry: season_pb2.SeasonEntry) -> dict[str, Any]:
-    choice = _word(season_pb2.Choice.items(), entry.choice)
-    return {**_who(entry), "submitted": _time(entry.submitted), "choice": choice}
+    chosen_by = _word(season_pb2.ChosenBy.items(), entry.chosen_by)
+    return {**_who(entry), "submitted": _time(entry.submitted), "chosen_by": chosen_by}
 
 
 def span_words(seconds: float) -> str:

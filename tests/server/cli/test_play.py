@@ -127,7 +127,7 @@ def test_a_bot_that_will_not_start_leaves_the_last_log_alone(play, tmp_path):
     [
         (["house:novice"] * 3, "two opponents, not 3"),
         (["--rules", "two-handed", "--partner", "house:novice"], "no partners"),
-        (["--pace", "-1"], "--pace must be"),
+        (["--pause", "-1"], "--pause must be"),
         (["house:nobody"], "no house bot"),
     ],
 )

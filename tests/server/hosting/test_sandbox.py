@@ -199,7 +199,7 @@ def test_a_further_python_has_the_sdk_but_not_the_data_or_the_house_bots(make, s
     (site / "data").mkdir()
     (site / "data" / "marker").touch()
     pythons = {"torch": str(tmp_path / "torch/bin/python")}
-    sandbox = make(site / "data", pythons=pythons, house_bots=False)
+    sandbox = make(site / "data", pythons=pythons, house_imports=False)
     script = f"""
 import os, euchre_sdk, importlib.util as util
 print(*(bool(util.find_spec(name)) for name in ("heavy", "euchre_sdk.house")))

@@ -26,15 +26,15 @@ print(len(compiling.buffer))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("house_bots", [False, True])
-def test_a_hosted_bot_compiles_nothing(need, tmp_path, monkeypatch, house_bots):
+@pytest.mark.parametrize("house_imports", [False, True])
+def test_a_hosted_bot_compiles_nothing(need, tmp_path, monkeypatch, house_imports):
     need("bwrap")
     monkeypatch.setattr(pythons, "_WARM_UP_SECONDS", 170)
-    if not house_bots:
+    if not house_imports:
         # As after a new install.
         cold = shutil.ignore_patterns("__pycache__")
         monkeypatch.setattr(pythons.shutil, "ignore_patterns", lambda *_: cold)
-    settings = HostingSettings(house_bots=house_bots)
+    settings = HostingSettings(house_imports=house_imports)
     sandbox = Sandbox(settings, tmp_path / "data", cgroup=tmp_path / "no-cgroup")
     folder = tmp_path / "bot"
     folder.mkdir()
@@ -45,4 +45,4 @@ def test_a_hosted_bot_compiles_nothing(need, tmp_path, monkeypatch, house_bots):
         with process.output:
             said = process.output.read().decode().splitlines()
         assert process.wait() == 0, said
-    assert said == ["5", "True" if house_bots else "no house", "0"]
+    assert said == ["5", "True" if house_imports else "no house", "0"]

@@ -17,7 +17,7 @@ from euchre_server.programs.manifest import PACKAGES
 
 DEFAULT = "default"
 OUR_PACKAGES = ("euchre_sdk", "euchre_engine", "euchre_arena")
-# What `house_bots = false` keeps out.
+# What `house_imports = false` keeps out.
 HOUSE_PACKAGES = ("euchre_sdk.house",)
 
 # What the arena's own Python lends, if it has them: each distribution's files.

@@ -84,7 +84,7 @@ class Runtimes:
 
     def _furnished(self, cache: Path) -> Path:
         """The folder for RUNTIMES. It is named by all that goes into it, so it is made once."""
-        kept_out = () if self._settings.house_bots else HOUSE_PACKAGES
+        kept_out = () if self._settings.house_imports else HOUSE_PACKAGES
         digest = hashlib.sha256(repr((self.pythons, self.others, kept_out, _processor())).encode())
         for package in (*map(package_folder, OUR_PACKAGES), Path(__file__).parent):
             for file in sorted(package.rglob("*")):
