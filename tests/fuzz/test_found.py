@@ -11,9 +11,9 @@ from euchre_server.records.log import read_log
 from tests.server.hosting.packing import zipped
 
 
-@pytest.mark.parametrize("rest", [r'"result": {"ending": "\ud800"}', r'"started": "\ud800"'])
-def test_half_a_surrogate_pair_for_a_name_in_a_log_is_refused(tmp_path, rest):
-    (tmp_path / "log").write_text(f'{{"format_version": 1, {rest}}}\n')
+@pytest.mark.parametrize("ending", [r'"\ud800"', "Infinity"])
+def test_half_a_surrogate_pair_or_infinity_for_a_name_in_a_log_is_refused(tmp_path, ending):
+    (tmp_path / "log").write_text(f'{{"format_version": 1, "result": {{"ending": {ending}}}}}\n')
     with pytest.raises(UserError, match="line 1: not a game's record"):
         list(read_log(tmp_path / "log"))
 

@@ -118,7 +118,7 @@ class LogEntry:
         known = _known_fields(self.document, GameRecord.DESCRIPTOR)
         try:
             record = json_format.ParseDict(known, GameRecord())
-        except (json_format.ParseError, TypeError, ValueError) as error:
+        except (json_format.ParseError, OverflowError, TypeError, ValueError) as error:
             why = " ".join(str(error).split())[:300]
             raise UserError(f"{self.where}: not a game's record: {why}") from None
         except SystemError:
