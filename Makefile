@@ -7,12 +7,13 @@ WORKERS ?= auto
 checked = $(if $(filter error:,$(firstword $1)),$(error $(subst error: ,,$1)),$1)
 FOUND_PYTHON = $(call checked,$(shell sh find_python.sh "$(PYTHON)"))
 
-.PHONY: help serve compile test test-slow lint lint-clients format generate lock install install-dev
+.PHONY: help serve compile test test-slow fuzz lint lint-clients format generate lock install install-dev
 
 help:
 	@echo 'make serve      run the arena; flags go in ARGS, as in ARGS="--port 50052"'
 	@echo 'make test       run the tests, or some, as in ARGS=tests/engine'
-	@echo 'make test-slow  run the long tests: clean installs, hosting every starter, and greedy bots'
+	@echo 'make test-slow  run the long tests: clean installs, every starter, faults and PostgreSQL'
+	@echo 'make fuzz       fuzz the stream and the readers on fresh seeds, for two minutes'
 	@echo 'make install    only install, so that $(BIN)/euchre works'
 	@echo 'make lint       check style, types, imports, the protocol and the generated code'
 	@echo 'make lint-clients  the same for TypeScript, Go, Rust and Java, with their toolchains'
@@ -34,6 +35,9 @@ test: compile
 test-slow: compile
 	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m slow $(ARGS)
 
+fuzz: install-dev
+	@$(BIN)/python -m tests.fuzz $(ARGS)
+
 lint: install-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -43,6 +47,7 @@ lint: install-dev
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
+	for release in tests/releases/*/protocol.binpb; do $(BIN)/buf breaking --against $$release || exit; done
 	$(BIN)/python proto/generate.py --check
 
 lint-clients: install-dev
