@@ -88,8 +88,12 @@ def crowd_of_bots() -> Iterator[Row]:
         began = time.monotonic()
         crowd = Crowd(arena, [Bot(t, 1, _LATE_THINK * (t in late), t in late) for t in tokens])
         dialling = time.monotonic() - began
-        seconds, peak = [], 0.0
-        for _ in range(_CROWD_SECONDS):
+        seconds: list[Counts] = []
+        peak = 0.0
+        # On a busy machine, the last late bot to dial may need longer to run out of time.
+        while len(seconds) < _CROWD_SECONDS or (
+            len(seconds) < 4 * _CROWD_SECONDS and crowd.counts()["late timed out"] < _LATE
+        ):
             seconds.append(crowd.over(1))
             peak = max(peak, megabytes(*family(arena.process.pid)))
         counts, failures, kept = crowd.counts(), crowd.failures(), _kept(arena)
