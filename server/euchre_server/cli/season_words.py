@@ -11,9 +11,9 @@ from euchre_server.season.report import entry_json, span_words
 
 _LATELY_SECONDS = 7 * 86400
 _WHY = {
-    season_pb2.CHOICE_LATEST: "you nominated none, so it is your latest upload that can enter",
-    season_pb2.CHOICE_NOMINATED: "you nominated it",
-    season_pb2.CHOICE_ORGANISER: "an organiser set it",
+    season_pb2.CHOSEN_BY_LATEST: "you nominated none, so it is your latest upload that can enter",
+    season_pb2.CHOSEN_BY_NOMINATED: "you nominated it",
+    season_pb2.CHOSEN_BY_ORGANISER: "an organiser set it",
 }
 
 
@@ -56,7 +56,7 @@ def own_json(reply: season_pb2.GetSeasonResponse) -> dict[str, Any]:
 def entry_lines(reply: season_pb2.GetSeasonResponse, server: str) -> list[str]:
     name, entry = reply.season.name, own_entry(reply)
     if entry:
-        why = f": {_WHY[entry.choice]}" if entry.choice in _WHY else ""
+        why = f": {_WHY[entry.chosen_by]}" if entry.chosen_by in _WHY else ""
         lines = [f"Your entry in {name} is {entry.name} {entry.version}{why}."]
     elif not reply.caller:
         lines = ["This machine has no key that the arena knows, so no entry is shown as yours."]
@@ -72,7 +72,7 @@ def entry_lines(reply: season_pb2.GetSeasonResponse, server: str) -> list[str]:
         ]
     if not entry and not reply.without_source:
         lines.append(f"Enter with: {command_line('submit', 'DIR', server=server)}")
-    if entry and entry.choice != season_pb2.CHOICE_ORGANISER:
+    if entry and entry.chosen_by != season_pb2.CHOSEN_BY_ORGANISER:
         words = ("nominate", "BOT", "--version", "VERSION", "--season", name)
         lines.append(f"Choose another with: {command_line(*words, server=server)}")
     return lines
