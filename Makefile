@@ -29,6 +29,9 @@ compile: install-dev
 	@$(BIN)/python -m compileall -q engine proto clients/python/euchre_sdk ladder server
 	@$(BIN)/python -c 'from euchre_sdk.house import MASTER; MASTER.warm_up()'
 
+# Every core has a worker already, and BLAS threads that wait for one spin.
+test test-slow: export OPENBLAS_NUM_THREADS = 1
+
 test: compile
 	@$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal -rfEs -m 'not slow' $(ARGS)
 

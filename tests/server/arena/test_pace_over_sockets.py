@@ -19,7 +19,7 @@ def test_a_silent_bot_is_played_for_on_time_and_then_forfeits(tmp_path):
         token, began = arena.register("silent").token, time.monotonic()
         bot = arena.dial(token, max_tables=2)
         welcome = bot.next("welcome")
-        assert (welcome.clock, welcome.limits.tables) == (clock, 32)
+        assert (welcome.clock, welcome.limits.tables) == (clock, 2)
         record = arena.game(bot.next("game_ended").game_id)
         assert time.monotonic() - began > 0.1 * sum(len(hand.moves) for hand in record.hands)
     assert record.clock == clock and record.result.ending == game_pb2.ENDING_FORFEIT
