@@ -1,0 +1,113 @@
+"""What each release stored still opens, and what was written against it still runs.
+
+Never change a release's folder to make a test pass: mend the code, or add a migration.
+"""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from euchre_server.records.log import read_log
+from tests.clients.projects import run
+from tests.harness import EUCHRE, ArenaProcess, Process
+from tests.releases.keeping import MATCH, fetch, still
+from tests.releases.surface import surface
+
+# These follow the date, or who is connected.
+PASSING = {"rank", "unranked", "online", "seconds_left"}
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+def kept(release):
+    return json.loads((release / "kept.json").read_text())
+
+
+@pytest.fixture
+def data(release, tmp_path):
+    with zipfile.ZipFile(release / "data.zip") as packed:
+        packed.extractall(tmp_path / "old")
+    return tmp_path / "old"
+
+
+def assert_holds(now, then, where):
+    """Keys may have been added since."""
+    if isinstance(then, dict):
+        for key in then:
+            assert key in now, f"{where}.{key}"
+            if key not in PASSING:
+                assert_holds(now[key], then[key], f"{where}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        if where.endswith(".standings"):
+            now, then = (sorted(rows, key=lambda row: row["name"]) for rows in (now, then))
+        for index, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, f"{where}[{index}]")
+    else:
+        assert now == pytest.approx(then), where
+
+
+def assert_serves(arena, kept):
+    assert [game.id for game in arena.games()] == kept["games"]
+    for page, then in kept["api"].items():
+        assert_holds(json.loads(fetch(arena, page)), then, page)
+
+
+def test_its_data_folder_is_served_whole_and_its_bot_plays_on_with_its_keys(
+    release, kept, data, tmp_path
+):
+    with still(tmp_path, data) as arena:
+        assert_serves(arena, kept)
+        log = tmp_path / "open.jsonl"
+        log.write_bytes(fetch(arena, "/api/v1/ladders/open/games.jsonl"))
+        verified = json.loads(run(*EUCHRE, "verify", log, "--json"))
+        assert len(verified["games"]) == len(arena.games(ladder="open"))
+
+        keys = json.loads((release / "keys.json").read_text())
+        [own] = keys["arenas"].values()
+        assert arena.game(kept["noted_game"], own["owner_key"]).notes
+        # Keys are saved by address, and this arena has a new one.
+        (tmp_path / "keys.json").write_text(json.dumps(keys | {"arenas": {arena.address: own}}))
+        before = arena.rated("remote")
+        bot = shutil.copytree(release / "bot", tmp_path / "bot")
+        variables = arena.variables | {"EUCHRE_HOME": str(tmp_path)}
+        with Process([*EUCHRE, "connect", bot, "--as", "remote"], tmp_path, variables):
+            assert arena.rated("remote", games=before.games + 1).version == before.version
+
+
+@pytest.mark.slow
+def test_its_backup_is_restored(release, kept, tmp_path):
+    run(*EUCHRE, "admin", "restore", release / "backup.zip", "--data", tmp_path / "restored")
+    with still(tmp_path, tmp_path / "restored") as arena:
+        assert_serves(arena, kept)
+
+
+@pytest.mark.slow
+def test_its_uploads_are_still_hosted(data, need, tmp_path):
+    need("bwrap")
+    settings = (data / "arena.toml").read_text().replace("settled_games = 20", "settled_games = 0")
+    with ArenaProcess(tmp_path, copy_of=data, settings=settings, master=True) as arena:
+        before = arena.rated("hosted", ladder="pairs")
+        arena.rated("hosted", ladder="pairs", games=before.games + 1, seconds=120)
+
+
+def test_its_log_verifies_and_its_bot_makes_the_same_moves(release, tmp_path):
+    def hands(log):
+        return [(game.secret, list(hand.moves)) for game in read_log(log) for hand in game.hands]
+
+    assert len(json.loads(run(*EUCHRE, "verify", release / "log.jsonl", "--json"))["games"]) == 4
+    bot = shutil.copytree(release / "bot", tmp_path / "bot")
+    again = json.loads(run(*EUCHRE, "match", bot, *MATCH, "--log", tmp_path / "log", "--json"))
+    assert again["faults"] == [0, 0]
+    assert hands(tmp_path / "log") == hands(release / "log.jsonl")
+
+
+def test_its_names_flags_and_settings_are_all_still_there(release):
+    assert set((release / "surface.txt").read_text().splitlines()) - set(surface()) == set()
