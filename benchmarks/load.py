@@ -226,7 +226,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="*", help=f"any of {', '.join(parts)}; all if none is given")
-    parser.add_argument("--games", type=int, default=5000, help="how many the last part plays")
+    parser.add_argument("--games", type=int, default=10_000, help="for the last part")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.part if name not in parts]:
         parser.error(f"there is no part {unknown[0]!r}: choose from {', '.join(parts)}")
