@@ -142,6 +142,9 @@ class Ladder:
         if not (self.room.strained or self._full(waiting)):
             players = self.rules.players
             for party in seating.parties(waiting, owners, players, self.form, now, self._random):
+                # Those left over may find company in the next pass, which follows at once.
+                if opened and len(party.bots) + party.with_anchor < players:
+                    break
                 self._seat(party)
                 opened += 1
                 if opened == _TABLES_A_PASS or self._full(()):

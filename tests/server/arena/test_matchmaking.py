@@ -1,5 +1,6 @@
 """What a running ladder adds to the seating: owners' shares, slow bots and the trickle."""
 
+from random import Random
 from types import SimpleNamespace
 from unittest.mock import MagicMock, Mock
 
@@ -58,6 +59,21 @@ def test_an_owners_many_bots_share_a_few_tables_and_delay_no_newcomer(clock):
     newcomer = join(ladder, 100, 2)
     seat(ladder)
     assert newcomer.seats
+
+
+def test_a_bot_that_gives_up_its_seat_to_the_anchor_is_not_sent_off_alone(clock):
+    ladder = ladder_of()
+    ladder._random = Random(1)
+    members = [join(ladder, id, id) for id in range(4)]
+    for member in members:
+        member._tables = 100
+    ladder._seat_waiting()
+    clock.now += 1  # Their patience is over.
+    ladder.room.deal = Mock(wraps=ladder.room.deal)
+    seat(ladder)
+    seatings = [call.args[0][0] for call in ladder.room.deal.call_args_list]
+    company = [sum(sitter in members for sitter in seating) for seating in seatings]
+    assert set(company[:80]) == {3, 4}
 
 
 def test_nobody_waits_for_a_slow_bot_and_its_company_is_spared_the_next_game(clock):
