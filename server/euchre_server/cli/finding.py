@@ -19,6 +19,18 @@ if TYPE_CHECKING:
 # An id may be all digits, but has twelve of them.
 _MOST_DIGITS = 9
 
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME-OR-FILE",
+        show_default=False,
+        help="A game's id, a log or an EGN file. Else your bot's newest game, or failing that "
+        "the arena's.",
+    ),
+]
+WhoseGame = Annotated[
+    str, typer.Option(metavar="NAME", show_default=False, help="Choose among this bot's games.")
+]
 WhichGame = Annotated[
     str,
     typer.Option(

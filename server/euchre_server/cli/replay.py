@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from euchre_server.cli.finding import WhichGame, find_game
+from euchre_server.cli.finding import Source, WhichGame, WhoseGame, find_game
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.errors import UserError
@@ -18,18 +18,8 @@ if TYPE_CHECKING:
 
 
 def replay(
-    source: Annotated[
-        str,
-        typer.Argument(
-            metavar="GAME-OR-FILE",
-            show_default=False,
-            help="A game's id, a log or an EGN file. Else your bot's newest game, or failing that "
-            "the arena's.",
-        ),
-    ] = "",
-    bot: Annotated[
-        str, typer.Option(metavar="NAME", show_default=False, help="Choose among this bot's games.")
-    ] = "",
+    source: Source = "",
+    bot: WhoseGame = "",
     game: WhichGame = "",
     at_once: Annotated[
         bool, typer.Option("--all", help="Print the whole game, without waiting for keys.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from euchre_server.cli.command_line import command_line
-from euchre_server.cli.finding import WhichGame, find_game, names_a_file
+from euchre_server.cli.finding import Source, WhichGame, WhoseGame, find_game, names_a_file
 from euchre_server.cli.options import DEFAULT_SERVER, Json, Server
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.cli.progress import counted
@@ -20,18 +20,8 @@ _INTERRUPTED = 130
 
 
 def review(
-    source: Annotated[
-        str,
-        typer.Argument(
-            metavar="GAME-OR-FILE",
-            show_default=False,
-            help="A game's id, a log or an EGN file. Else your bot's newest game, or failing that "
-            "the arena's.",
-        ),
-    ] = "",
-    bot: Annotated[
-        str, typer.Option(metavar="NAME", show_default=False, help="Choose among this bot's games.")
-    ] = "",
+    source: Source = "",
+    bot: WhoseGame = "",
     game: WhichGame = "",
     last: Annotated[
         int | None,
