@@ -165,7 +165,7 @@ def test_restore_destroys_nothing_and_refuses_a_running_arena(admin, backup, dat
     (data / "arena.sqlite-wal").write_bytes(b"its log")
     assert "add --replace" in admin("restore", backup).err
     with sole_use_of(data):
-        assert "arena is running" in admin("restore", backup, "--replace").err
+        assert "is running on" in admin("restore", backup, "--replace").err
     assert admin("restore", backup, "--replace").status == 0
     assert {file.name: file.read_bytes() for file in data.glob("replaced-*/*")} == {
         "arena.sqlite": b"damaged",
