@@ -1,6 +1,7 @@
 """Options that commands share, as in `server: Server = DEFAULT_SERVER, as_json: Json = False`."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -37,3 +38,7 @@ Database = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+Config = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
+]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli.command_line import command_line
-from euchre_server.cli.options import Database
+from euchre_server.cli.options import Config, Database
 from euchre_server.cli.output import say
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -29,10 +29,7 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 for everywhere.")
     ] = "127.0.0.1",
-    config: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
-    ] = None,
+    config: Config = None,
     tls_cert: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="TLS on both ports: a PEM certificate and its chain."),

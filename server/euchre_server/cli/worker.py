@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from euchre_server.cli.options import Database
+from euchre_server.cli.options import Config, Database
 from euchre_server.cli.output import say
 from euchre_server.errors import UserError
 
@@ -15,10 +15,7 @@ def worker(
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="A folder of its own, for uploads. Made if missing.")
     ] = Path("worker-data"),
-    config: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
-    ] = None,
+    config: Config = None,
     reviews: Annotated[
         int | None,
         typer.Option(

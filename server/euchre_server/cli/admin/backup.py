@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli.admin.asking import games_of, megabytes
-from euchre_server.cli.admin.opening import DATA, Config, Data, opened
+from euchre_server.cli.admin.opening import DATA, Data, opened
 from euchre_server.cli.command_line import command_line
-from euchre_server.cli.options import Database, Json
+from euchre_server.cli.options import Config, Database, Json
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.cli.progress import counting
 from euchre_server.errors import UserError

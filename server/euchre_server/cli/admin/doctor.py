@@ -2,8 +2,8 @@
 
 import typer
 
-from euchre_server.cli.admin.opening import DATA, Config, Data
-from euchre_server.cli.options import Json
+from euchre_server.cli.admin.opening import DATA, Data
+from euchre_server.cli.options import Config, Json
 from euchre_server.cli.output import say, say_json
 
 

@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 
 DATA = Path("arena-data")
 Data = Annotated[Path, typer.Option(metavar="DIR", help="The arena's folder.")]
-Config = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Settings. Default: arena.toml in the data folder."),
-]
 
 
 @contextmanager

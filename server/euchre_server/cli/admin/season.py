@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from euchre_server.cli.admin import season_final
-from euchre_server.cli.admin.opening import DATA, Config, Data
+from euchre_server.cli.admin.opening import DATA, Data
 from euchre_server.cli.admin.season_report import Name, Pace, described, opened_seasons, report
-from euchre_server.cli.options import Database, Json
+from euchre_server.cli.options import Config, Database, Json
 from euchre_server.cli.output import say, say_json, say_table, warn
 from euchre_server.errors import UserError
 

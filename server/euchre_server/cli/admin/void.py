@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from euchre_server.cli.admin.asking import DryRun, Yes, ask_first, games_of
-from euchre_server.cli.admin.opening import DATA, Config, Data, opened
-from euchre_server.cli.options import Database, Json
+from euchre_server.cli.admin.opening import DATA, Data, opened
+from euchre_server.cli.options import Config, Database, Json
 from euchre_server.cli.output import say, say_json, warn
 from euchre_server.cli.progress import counting
 from euchre_server.errors import UserError
