@@ -1,5 +1,7 @@
 import asyncio
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -19,3 +21,23 @@ def test_a_job_runs_elsewhere_and_neither_an_error_nor_a_death_stops_the_next():
         await jobs.close()
 
     asyncio.run(scenario())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shares cores by session.")
+def test_a_worker_that_gives_way_lowers_its_own_session_alone():
+    def group(process):
+        """Empty in the session of the first process, and None if the kernel has no groups."""
+        file = Path(f"/proc/{process}/autogroup")
+        return file.read_text() if file.exists() else None
+
+    async def scenario():
+        jobs = Jobs()
+        await jobs.run("euchre_server.jobs:give_way")
+        worker = group(await jobs.run("os:getpid"))
+        await jobs.close()
+        return worker
+
+    own = group("self")
+    worker = asyncio.run(scenario())
+    assert own is None or worker.endswith(" nice 10\n")
+    assert group("self") == own

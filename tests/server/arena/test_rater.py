@@ -1,10 +1,7 @@
-import asyncio
 import sqlite3
-import sys
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from pathlib import Path
 
 import pytest
 
@@ -13,7 +10,6 @@ from euchre_ladder.ratings import fit
 from euchre_ladder.results import Result
 from euchre_ladder.store import Store, sqlite_url
 from euchre_server.arena.rater import refit
-from euchre_server.jobs import Jobs
 
 NOVICE, ANN, BOB, CAT = 1, 2, 3, 4
 BEGAN = datetime(2026, 3, 1, tzinfo=UTC)
@@ -113,21 +109,3 @@ def test_every_kind_of_game_is_fitted_as_it_was_stored(ladder, monkeypatch):
     assert list(read) == results
     assert fit(read, NOVICE) == fit(results, NOVICE)
     assert read.recent_games(7) == {NOVICE: 10, ANN: 10, BOB: 10, CAT: 15}
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shares cores by session.")
-def test_a_worker_that_gives_way_lowers_its_own_session_alone():
-    def niceness(process):
-        group = Path(f"/proc/{process}/autogroup")
-        return group.read_text().split()[-1:] if group.exists() else None
-
-    async def scenario():
-        jobs = Jobs()
-        await jobs.run("euchre_server.jobs:give_way")
-        worker = niceness(await jobs.run("os:getpid"))
-        await jobs.close()
-        return worker
-
-    own = niceness("self")
-    assert asyncio.run(scenario()) == (own and ["10"])
-    assert niceness("self") == own
