@@ -48,12 +48,13 @@ def submit(
     from tempfile import TemporaryDirectory
 
     from euchre_arena.v1.arena_pb2 import FORMAT_PAIRS
+    from euchre_server.amounts import size_words
     from euchre_server.check.report import finding_lines
     from euchre_server.cli import season_words
     from euchre_server.cli.arena_client import ArenaClient
     from euchre_server.cli.progress import upload_progress
     from euchre_server.programs.bundle import find_project, gather
-    from euchre_server.programs.packing import pack, size_words
+    from euchre_server.programs.packing import pack
 
     with ArenaClient(server) as arena, TemporaryDirectory(prefix="euchre-submit-") as temporary:
         offer = arena.hosting(lambda: warn("Waiting for the arena to get its sandbox ready."))
@@ -121,7 +122,8 @@ def _source(
     limits: "hosting_pb2.HostingLimits",
 ) -> Path | None:
     """The archive to send beside a compiled upload. It says what these seasons will get."""
-    from euchre_server.programs.packing import pack, size_words
+    from euchre_server.amounts import size_words
+    from euchre_server.programs.packing import pack
     from euchre_server.programs.source_code import is_scripted, source_files
 
     required = f"The season {' and '.join(seasons)} requires source"

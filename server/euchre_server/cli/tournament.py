@@ -84,12 +84,13 @@ def tournament(
     began = time.monotonic()
     import logging
 
+    from euchre_server.amounts import read_duration
     from euchre_server.arena.logs import configure_logging
     from euchre_server.match.playing import Terms
     from euchre_server.programs.signals import on_stop_signals
     from euchre_server.tournament.field import enter, find_entries
     from euchre_server.tournament.folder import open_folder
-    from euchre_server.tournament.pace import MOST_DEALS, playing_time, read_duration
+    from euchre_server.tournament.pace import MOST_DEALS, playing_time
     from euchre_server.tournament.report import results, write_sheets
     from euchre_server.tournament.round_robin import RoundRobin
     from euchre_server.tournament.state import State
@@ -194,7 +195,7 @@ def _venue(
 
 
 def _announce(playing: "RoundRobin", most: int) -> None:
-    from euchre_server.tournament.pace import duration_words
+    from euchre_server.amounts import duration_words
 
     if playing.deals == most or (playing.out_of_time and playing.deals):
         return
@@ -226,8 +227,8 @@ def _progress(playing: "RoundRobin") -> Iterator[Callable[..., None]]:
     from rich import progress
     from rich.console import Console
 
+    from euchre_server.amounts import duration_words
     from euchre_server.records.visible import visible
-    from euchre_server.tournament.pace import duration_words
 
     shown = -math.inf
 

@@ -32,8 +32,8 @@ def versions(
     as_json: Json = False,
 ) -> None:
     """List a hosted bot's versions, or go back to one."""
+    from euchre_server.amounts import size_words
     from euchre_server.cli.arena_client import ArenaClient
-    from euchre_server.programs.packing import size_words
     from euchre_server.records.log import json_form
     from euchre_server.records.replay_text import time_words
 

@@ -13,9 +13,9 @@ from itertools import chain
 from pathlib import Path
 
 from euchre_arena.v1.hosting_pb2 import HostingLimits
+from euchre_server.amounts import size_words
 from euchre_server.errors import UserError
 from euchre_server.hosting.entries import CHUNK_BYTES, FILE, FOLDER, Entry, entries, quoted
-from euchre_server.hosting.settings import MEGABYTE
 from euchre_server.programs.manifest import MANIFEST, Manifest
 from euchre_server.typed_files import read_toml
 
@@ -71,8 +71,8 @@ def unpack(
 def require_packed_size(size: int, limits: HostingLimits) -> None:
     if size > limits.packed_bytes:
         raise UserError(
-            f"The upload is {_megabytes(size)} packed, over the limit of "
-            f"{_megabytes(limits.packed_bytes)}: leave out what the bot does not need."
+            f"The upload is {size_words(size)} packed, over the limit of "
+            f"{size_words(limits.packed_bytes)}: leave out what the bot does not need."
         )
 
 
@@ -138,7 +138,7 @@ class _Tree:
             if self._bytes_read > self._limits.unpacked_bytes:
                 raise UserError(
                     "The upload unpacks to more than the limit of "
-                    f"{_megabytes(self._limits.unpacked_bytes)}, reached at {quoted(entry.name)}: "
+                    f"{size_words(self._limits.unpacked_bytes)}, reached at {quoted(entry.name)}: "
                     "leave out what the bot does not need."
                 )
             yield chunk
@@ -225,8 +225,3 @@ def _require_good_manifest(path: Path) -> None:
         read_toml(path, Manifest)
     except UserError as error:
         raise UserError(str(error).replace(str(path), MANIFEST)) from None
-
-
-def _megabytes(size: int) -> str:
-    # Rounded up, so that a size over a limit never reads as equal to it.
-    return f"{-(-size * 10 // MEGABYTE) / 10:,.1f}".removesuffix(".0") + " MB"

@@ -6,8 +6,6 @@ from pydantic import Field, field_validator
 
 from euchre_server.typed_files import Section
 
-MEGABYTE = 1024 * 1024
-
 
 class HostingSettings(Section):
     enabled: bool = True

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from euchre_arena.v1.hosting_pb2 import HostingLimits
+from euchre_server.amounts import size_words
 from euchre_server.errors import UserError
 from euchre_server.programs.executables import is_program
 from euchre_server.programs.manifest import PACKAGES
@@ -42,12 +43,6 @@ def pack(
                 shutil.copyfileobj(source, copy)
         sizes = {entry.filename: entry.compress_size for entry in packed.infolist()}
     _require_size("packed", archive.stat().st_size, limits.packed_bytes, sizes, what, advice)
-
-
-def size_words(size: int) -> str:
-    if size < 1024 * 1024:
-        return f"{-(-size // 1024):,} KB"
-    return f"{size / 1024 / 1024:,.1f}".removesuffix(".0") + " MB"
 
 
 def _require_size(

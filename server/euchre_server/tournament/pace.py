@@ -1,15 +1,10 @@
-"""How long pairings take, as measured on this machine, and lengths of time as people write them."""
+"""How long pairings take, as measured on this machine."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from euchre_server.errors import UserError
-
 MOST_DEALS = 500_000
-_UNITS = {"h": 3600, "m": 60, "s": 1}
-_AMOUNT = r"(\d{1,6}(?:\.\d+)?) *(h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?) *"
 # What the latest pairings say counts for most, as a machine's load changes.
 _MEMORY = 0.6
 
@@ -68,18 +63,3 @@ class Pace:
 def playing_time(budget: float) -> float:
     """What is left of a budget, with time kept back to see the bots out and fit the ratings."""
     return max(budget * 0.995 - 3, budget / 2)
-
-
-def read_duration(text: str) -> float:
-    text = text.strip().lower()
-    seconds = sum(float(n) * _UNITS[unit[0]] for n, unit in re.findall(_AMOUNT, text))
-    if not seconds or not re.fullmatch(f"(?:{_AMOUNT})+", text):
-        raise UserError(f"--time takes a length of time such as 90s, 20m or 1h30m, not {text!r}.")
-    return seconds
-
-
-def duration_words(seconds: float) -> str:
-    if seconds < 100:
-        return f"{max(1, round(seconds))} s"
-    hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

@@ -7,6 +7,7 @@ import pytest
 
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_engine.rules import STANDARD
+from euchre_server.amounts import read_duration
 from euchre_server.arbiter.clock import Clock
 from euchre_server.errors import UserError
 from euchre_server.match.deals import mirrored_deal
@@ -16,7 +17,7 @@ from euchre_server.programs.program import Program
 from euchre_server.tournament import round_robin
 from euchre_server.tournament.field import Entrant
 from euchre_server.tournament.folder import Folder, Outcome
-from euchre_server.tournament.pace import MOST_DEALS, read_duration
+from euchre_server.tournament.pace import MOST_DEALS
 
 
 class Unwritten(Folder):

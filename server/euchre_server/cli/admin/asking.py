@@ -26,7 +26,3 @@ def ask_first(*plan: str) -> None:
 
 def games_of(count: int) -> str:
     return f"{count:,} game{'s' * (count != 1)}"
-
-
-def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB"

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from euchre_server.cli.admin.asking import games_of, megabytes
+from euchre_server.amounts import size_words
+from euchre_server.cli.admin.asking import games_of
 from euchre_server.cli.admin.opening import DATA, Data, opened
 from euchre_server.cli.command_line import command_line
 from euchre_server.cli.options import Config, Database, Json
@@ -54,7 +55,7 @@ def backup(
     if as_json:
         say_json({"file": str(file), "bytes": size, "made": saved.made.isoformat(), **contents})
     else:
-        say(f"Saved {in_words(contents)} to {file} ({megabytes(size)}).")
+        say(f"Saved {in_words(contents)} to {file} ({size_words(size)}).")
 
 
 def restore(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from euchre_server.cli.admin.asking import DryRun, Yes, ask_first, games_of, megabytes
+from euchre_server.amounts import size_words
+from euchre_server.cli.admin.asking import DryRun, Yes, ask_first, games_of
 from euchre_server.cli.admin.opening import DATA, Data, opened
 from euchre_server.cli.options import Database, Json
 from euchre_server.cli.output import say, say_json
@@ -46,7 +47,7 @@ def prune(
         }
         counts, freed = {name: each.games for name, each in old.items() if each.games}, 0
         plan = [f"This would delete the replays of the games that ended before {when}:"]
-        plan += [f"  {n}: {games_of(c)}, {megabytes(old[n].bytes)}" for n, c in counts.items()]
+        plan += [f"  {n}: {games_of(c)}, {size_words(old[n].bytes)}" for n, c in counts.items()]
         if not dry_run:
             if counts and not yes:
                 ask_first(*plan)
@@ -66,4 +67,4 @@ def prune(
     elif dry_run:
         say(*plan)
     else:
-        say(f"Pruned {games_of(total)}, and gave {megabytes(freed)} back to the disk.")
+        say(f"Pruned {games_of(total)}, and gave {size_words(freed)} back to the disk.")

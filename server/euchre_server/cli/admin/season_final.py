@@ -43,7 +43,7 @@ def final(
     as_json: Json = False,
 ) -> None:
     """Forecast a season's final, and have the running arena play it."""
-    from euchre_server.tournament.pace import duration_words, read_duration
+    from euchre_server.amounts import duration_words, read_duration
 
     seconds, tell = read_duration(budget), warn if as_json else say
     with opened_seasons(data, database) as store:
@@ -113,8 +113,8 @@ def _require_arena(store: "Store", data: Path) -> None:
 def _plan(store: "Store", season: "Season", seconds: float, pace: float, data: Path) -> "Plan":
     from euchre_ladder.finals import Shape, Speed, forecast
     from euchre_ladder.seasons import SPEED, TRIAL, Plan
+    from euchre_server.amounts import duration_words
     from euchre_server.season.final import playing_seconds
-    from euchre_server.tournament.pace import duration_words
 
     before = store.actions.newest()
     request = {"season": season.name, "pace": pace}
@@ -141,7 +141,7 @@ def _plan(store: "Store", season: "Season", seconds: float, pace: float, data: P
 
 
 def _follow(store: "Store", season: "Season") -> "Season":
-    from euchre_server.tournament.pace import duration_words
+    from euchre_server.amounts import duration_words
 
     told = 0
     while not season.finished:

@@ -68,9 +68,9 @@ def clock_words(season: "Season", pace: float) -> str:
 
 
 def report(store: "Store", season: "Season", *, as_json: bool, entries: bool = True) -> None:
+    from euchre_server.amounts import duration_words
     from euchre_server.season.deadlines import deadline_words
     from euchre_server.season.export import lines
-    from euchre_server.tournament.pace import duration_words
 
     found = lines(store, season) if entries else []
     margins = [x.high - x.elo for x in found if x.high is not None and x.elo is not None]

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from euchre_server.amounts import MEGABYTE
 from euchre_server.errors import UserError
 from euchre_server.hosting.sandbox.cgroups import Cgroup
 from euchre_server.hosting.sandbox.process import SandboxProcess
@@ -19,7 +20,7 @@ from euchre_server.hosting.sandbox.pythons import DEFAULT
 from euchre_server.hosting.sandbox.runtimes import Runtimes
 from euchre_server.hosting.sandbox.seccomp import MACHINES, call_filter
 from euchre_server.hosting.sandbox.view import NOBODY
-from euchre_server.hosting.settings import MEGABYTE, HostingSettings
+from euchre_server.hosting.settings import HostingSettings
 from euchre_server.programs.command import Command
 from euchre_server.programs.process_tree import ProcessTree
 from euchre_server.programs.program import Program

@@ -5,7 +5,8 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from euchre_server.hosting.settings import MEGABYTE, HostingSettings
+from euchre_server.amounts import MEGABYTE
+from euchre_server.hosting.settings import HostingSettings
 
 _CONTROLLERS = ("cpu", "memory", "pids")
 # A cgroup that shares out its resources may hold no process, so the arena moves down into this.

@@ -12,10 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from euchre_server.amounts import MEGABYTE
 from euchre_server.hosting.sandbox.cgroups import Cgroup
 from euchre_server.hosting.sandbox.interior import Interior
 from euchre_server.hosting.sandbox.watchdog import WATCHDOG
-from euchre_server.hosting.settings import MEGABYTE, HostingSettings
+from euchre_server.hosting.settings import HostingSettings
 from euchre_server.programs.process_tree import ProcessTree, how_it_ended
 
 # How long a bot that has been idle may save up its share of the CPU for.

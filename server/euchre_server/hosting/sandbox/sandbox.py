@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from euchre_arena.v1 import hosting_pb2
+from euchre_server.amounts import MEGABYTE
 from euchre_server.errors import UserError
 from euchre_server.hosting.sandbox import machine
 from euchre_server.hosting.sandbox.bubblewrap import PYTHON, Bubblewrap, find_bubblewrap, remedy
@@ -17,7 +18,7 @@ from euchre_server.hosting.sandbox.cgroups import NotDelegated, claim, own_cgrou
 from euchre_server.hosting.sandbox.launcher import SandboxLauncher
 from euchre_server.hosting.sandbox.pythons import DEFAULT
 from euchre_server.hosting.sandbox.runtimes import OPTIONAL, Runtimes
-from euchre_server.hosting.settings import MEGABYTE, HostingSettings
+from euchre_server.hosting.settings import HostingSettings
 from euchre_server.programs.command import Command
 from euchre_server.programs.manifest import MANIFEST, Manifest
 from euchre_server.programs.program import Program
