@@ -10,9 +10,10 @@ from random import Random
 
 import numpy as np
 
-from euchre_ladder.finals import Meetings, Shape, draw, is_swiss, margin_after, swiss
+from euchre_ladder.finals import Meetings, Shape, draw, is_swiss, swiss
+from euchre_ladder.forecast import Schedule, expected_margin
 from euchre_ladder.ratings import fit
-from euchre_ladder.results import Result, Seat
+from euchre_ladder.results import Rating, Result, Seat
 
 ENTRIES, SPREAD, GAMES, FINALS = 120, 100.0, 360, 20
 SHAPE = Shape(ENTRIES, sides=2, group=4, heats_at_once=1)
@@ -26,10 +27,17 @@ def games(heat: Sequence[int], each: int, elos: list[float], random: Random) -> 
             yield Result(seats, int(random.random() >= chance))
 
 
-def final(rounds: int, seed: int, *, by_strength: bool) -> tuple[float, float]:
-    """How many places an entry is from its true one, on average, and the median margin."""
+def final(
+    rounds: int, seed: int, *, by_strength: bool, spread: float = SPREAD, each: int = GAMES
+) -> tuple[float, float, float]:
+    """How many places an entry is from its true one, on average; the median margin; its forecast.
+
+    The forecast is given the true strengths, as a ladder with many games would give them.
+    """
     random, met = Random(seed), Meetings()
-    elos = [random.gauss(0, SPREAD) for _ in range(ENTRIES)]
+    elos = [random.gauss(0, spread) for _ in range(ENTRIES)]
+    known = [Rating(id, elo, elo, elo, 0, 0) for id, elo in enumerate(elos)]
+    foreseen = expected_margin(SHAPE, Schedule(rounds, each // rounds // SHAPE.sides), known)
     results: list[Result] = []
     for number in range(rounds):
         heats = draw(range(ENTRIES), SHAPE, met, random)
@@ -37,25 +45,39 @@ def final(rounds: int, seed: int, *, by_strength: bool) -> tuple[float, float]:
             order = [r.version_id for r in sorted(fit(results, -1), key=lambda r: r.elo)]
             heats = swiss(order, SHAPE, random)
         for heat in heats:
-            results += games(heat, GAMES // rounds, elos, random)
+            results += games(heat, each // rounds, elos, random)
     ratings = sorted(fit(results, -1), key=lambda rating: rating.elo)
     true = np.argsort(np.argsort(elos))
     off = statistics.fmean(abs(true[r.version_id] - place) for place, r in enumerate(ratings))
-    return off, statistics.median(rating.high - rating.elo for rating in ratings)
+    return off, statistics.median(rating.high - rating.elo for rating in ratings), foreseen
 
 
 def main() -> None:
     print(f"{ENTRIES} entries, {GAMES} games each, {FINALS} finals a row")
     for rounds in (4, 12):
-        foreseen = margin_after(SHAPE, rounds, GAMES // rounds // SHAPE.sides)
         for by_strength in (False, True):
-            offs, margins = zip(
+            offs, margins, foreseen = zip(
                 *(final(rounds, s, by_strength=by_strength) for s in range(FINALS)), strict=True
             )
             print(
                 f"{rounds:2} rounds, {'Swiss' if by_strength else 'drawn'}: "
                 f"{statistics.fmean(offs):.1f} places off, ±{statistics.fmean(margins):.0f} Elo"
-                + ("" if by_strength else f" (forecast ±{foreseen:.0f})")
+                + (f" (forecast ±{statistics.fmean(foreseen):.0f})" if by_strength else "")
+            )
+    for rounds, each in ((2, 36), (12, GAMES)):
+        unrated = expected_margin(SHAPE, Schedule(rounds, each // rounds // SHAPE.sides), [])
+        print(f"{rounds} rounds, {each} games each: with no ratings the forecast is ±{unrated:.0f}")
+        for spread in (0, 250):
+            _, margins, foreseen = zip(
+                *(
+                    final(rounds, s, by_strength=True, spread=spread, each=each)
+                    for s in range(FINALS)
+                ),
+                strict=True,
+            )
+            print(
+                f"  spread {spread} Elo: ±{statistics.fmean(margins):.0f} Elo "
+                f"(forecast ±{statistics.fmean(foreseen):.0f})"
             )
 
 

@@ -1,4 +1,4 @@
-"""The arithmetic of a final: who meets in each heat, what a budget buys, and the ranks."""
+"""The arithmetic of a final: who meets in each heat, the deals that fit, and the ranks."""
 
 import math
 from collections import Counter
@@ -7,15 +7,8 @@ from itertools import pairwise, permutations
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from euchre_ladder.results import Rating
 
-_Z95 = 1.959964
-_ELO = 400 / math.log(10)
-_ROUNDS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
-# More rounds bring more opponents, which is worth this much of the precision.
-_FOR_VARIETY = 1.03
 _DRAWS_TRIED = 30
 _LINKING_ROUNDS = 2
 
@@ -46,12 +39,6 @@ class Shape(NamedTuple):
         """The deals that each entry can play in each of these rounds."""
         waves = math.ceil(rounds * self.heats / self.heats_at_once)
         return max(0, int((seconds / waves - speed.overhead) / speed.deal))
-
-
-class Forecast(NamedTuple):
-    rounds: int
-    deals: int
-    margin: float
 
 
 def draw(entries: Sequence[int], shape: Shape, met: Meetings, random: Random) -> list[list[int]]:
@@ -90,34 +77,6 @@ def _heats(order: Sequence[int], shape: Shape) -> list[list[int]]:
         list(order[max(0, start) : max(end, shape.sides)])
         for start, end in zip(starts, ends[1:], strict=True)
     ]
-
-
-def forecast(shape: Shape, seconds: float, speed: Speed) -> Forecast | None:
-    """The best use of the time, or None if it cannot link every entry with every other."""
-    offers = ((rounds, shape.deals_in(seconds, rounds, speed)) for rounds in _ROUNDS)
-    choices = [Forecast(*offer, margin_after(shape, *offer)) for offer in offers if offer[1]]
-    choices = [choice for choice in choices if math.isfinite(choice.margin)]
-    if not choices:
-        return None
-    best = min(choice.margin for choice in choices)
-    return max(choice for choice in choices if choice.margin <= best * _FOR_VARIETY)
-
-
-def margin_after(shape: Shape, rounds: int, deals: int) -> float:
-    """Half a typical 95% interval, in Elo. Infinite if some entries are not linked to the rest."""
-    met, random = Meetings(), Random(0)
-    # What the games tell of each difference, as the Laplacian of who meets whom.
-    told = np.zeros((shape.entries, shape.entries))
-    # A deal is `sides` games, which if they are even tell this of one side's log-odds.
-    information = deals * (shape.sides - 1) / shape.sides
-    for _ in range(rounds):
-        for heat in draw(range(shape.entries), shape, met, random):
-            laplacian = len(heat) * np.eye(len(heat)) - 1
-            told[np.ix_(heat, heat)] += information / (len(heat) - 1) * laplacian
-    spectrum = np.linalg.eigvalsh(told)[1:]
-    if spectrum.min() < 1e-6 * information:
-        return math.inf
-    return _Z95 * _ELO * math.sqrt((1 / spectrum).sum() / shape.entries)
 
 
 def rank_range(rating: Rating, field: Sequence[Rating]) -> tuple[int, int]:

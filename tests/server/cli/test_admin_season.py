@@ -1,14 +1,18 @@
 import csv
+import io
 import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import create_engine
 
+from euchre_ladder.finals import Shape, Speed
 from euchre_ladder.games import Seat, StoredGame
+from euchre_ladder.results import Rating
 from euchre_ladder.seasons import Plan, SeasonError
 from euchre_ladder.store import Store, sqlite_url
 from euchre_ladder.store.schema import owners
+from euchre_server.cli.admin import season_final
 from euchre_server.season.export import folder_name
 from euchre_server.season.placings import conclude
 from tests.server.season.field import upload
@@ -90,6 +94,47 @@ def test_mistakes_get_one_line(season, store, tmp_path):
     ]:
         ran = season(*words)
         assert ran.status and cause in ran.err and ran.err.count("\n") == 1, ran
+
+
+@pytest.fixture
+def final(season, store, monkeypatch):
+    """`season final` for ann and bob, at an arena that only answers the trial."""
+    monkeypatch.setattr(season_final, "_require_arena", lambda *_: None)
+    monkeypatch.setattr(season_final, "_trial", lambda *_: (Shape(2, 2, 2, 1), Speed(100, 1)))
+    upload(store, "ann"), upload(store, "bob")
+    season("open", "s", "--deadline", "now")
+
+    def run(*flags, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        return season("final", "s", "--time", "10m", "--no-wait", *flags)
+
+    return run
+
+
+def test_a_final_asks_first_as_the_other_commands_do(final, store):
+    for typed in ("", "\n", "no\n"):
+        ran = final("--json", typed=typed)
+        assert ran.status and not ran.out
+        assert "should play about" in ran.err and "Nothing was changed" in ran.err
+    assert final("--dry-run", "--yes").status == 0
+    assert store.seasons.named("s").plan is None
+    assert final(typed="y\n").status == 0
+    assert store.seasons.named("s").state == "running"
+
+
+def test_the_forecast_goes_by_the_entries_ratings_on_the_seasons_ladder(final, store):
+    ann, bob = (entry.version.id for entry in store.seasons.entries("s"))
+    late = upload(store, "ann", "late", at=datetime.now(UTC) + HOUR).id
+
+    def margin(elos):
+        store.standings.save("pairs", [Rating(id, e, e, e, 1, 1) for id, e in elos.items()], 0)
+        ran = final("--dry-run", "--json")
+        assert ("no rating on pairs (2 of 2)" in ran.err) == (not elos)
+        return json.loads(ran.out)["plan"]["margin"]
+
+    even = margin({late: 2000, ann: 1000, bob: 1000})
+    assert margin({ann: 1400, bob: 1000}) == pytest.approx(even * (121 / 40) ** 0.5, rel=0.02)
+    assert margin({}) > 1.2 * even
 
 
 def test_the_export_is_by_student_id_and_never_drifts(season, store, url, tmp_path):

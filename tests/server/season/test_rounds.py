@@ -7,8 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks import final_pairing
 from euchre_ladder.accounts import Bot, Version
-from euchre_ladder.finals import Meetings, Shape, Speed, draw, forecast, rank_range, swiss
+from euchre_ladder.finals import Meetings, Shape, Speed, draw, rank_range, swiss
+from euchre_ladder.forecast import Schedule, expected_margin, schedule
 from euchre_ladder.results import Rating
 from euchre_ladder.seasons import Plan, Progress, Season
 from euchre_server.hosting.spell import Outcome
@@ -26,7 +28,7 @@ class Killed(Exception):
 
 class Pretence:
     shape = Shape(len(ENTRIES), sides=2, group=4, heats_at_once=1)
-    foreseen = forecast(shape, playing_seconds(BUDGET), SPEED)
+    foreseen = schedule(shape, playing_seconds(BUDGET), SPEED)
 
     def __init__(self, speed=SPEED, broken=(), killed_in=None):
         self.speed, self.broken, self.killed_in = speed, set(broken), killed_in
@@ -137,13 +139,29 @@ def test_a_round_seats_everyone_in_heats_that_can_play(sides, group):
 
 
 def test_the_forecast_of_a_duel_is_the_textbook_one():
-    foreseen = forecast(Shape(2, 2, 2, 1), 500, Speed(100, 1))
+    duel = Shape(2, 2, 2, 1)
+    assert schedule(duel, 500, Speed(100, 1)) == (1, 400)
+
+    def foreseen(*elos):
+        return expected_margin(duel, Schedule(1, 400), [Rating(0, e, e, e, 1, 1) for e in elos])
+
     # 800 games tell the difference to 1.96 * 173.7 / sqrt(800 / 4), and each is half of it off.
-    assert foreseen == (1, 400, pytest.approx(12.04, abs=0.01))
+    assert foreseen(1000, 1000) == pytest.approx(12.04, abs=0.01)
+    # At odds of 10 to 1 a game tells 10/121, where an even one tells 1/4.
+    assert foreseen(1000, 1400) == pytest.approx(12.04 * (121 / 40) ** 0.5, abs=0.05)
+    assert foreseen() > 1.2 * foreseen(1000, 1000)
+
+
+@pytest.mark.parametrize(("rounds", "each", "spread"), [(2, 36, 0), (2, 36, 250), (4, 120, 400)])
+def test_the_forecast_is_what_the_fit_then_reaches(rounds, each, spread):
+    _, reached, foreseen = final_pairing.final(
+        rounds, 1, by_strength=True, spread=spread, each=each
+    )
+    assert foreseen == pytest.approx(reached, rel=0.06)
 
 
 def test_one_round_cannot_rank_several_heats():
-    assert forecast(Shape(8, 2, 4, 1), 30, Speed(10, 1)) is None
+    assert schedule(Shape(8, 2, 4, 1), 30, Speed(10, 1)) is None
 
 
 def test_ranks_stay_open_between_entries_that_are_not_told_apart():

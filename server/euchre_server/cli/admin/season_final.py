@@ -1,6 +1,5 @@
 """`euchre admin season final`: have the running arena time a trial, and then play the final."""
 
-import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from euchre_server.cli import table_options
+from euchre_server.cli.admin.asking import DryRun, Yes, ask_first
 from euchre_server.cli.admin.opening import DATA, Data
 from euchre_server.cli.admin.season_report import (
     Name,
@@ -24,6 +24,7 @@ from euchre_server.cli.output import say, say_json, warn
 from euchre_server.errors import UserError
 
 if TYPE_CHECKING:
+    from euchre_ladder.finals import Shape, Speed
     from euchre_ladder.seasons import Plan, Season
     from euchre_ladder.store import Store
 
@@ -36,14 +37,15 @@ def final(
         str, typer.Option("--time", metavar="BUDGET", help="How long it may run, as in 20m or 8h.")
     ],
     pace: Pace = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Start without asking.")] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
     wait: Annotated[bool, typer.Option(help="Whether to stay until it is over.")] = True,
     data: Data = DATA,
     database: Database = None,
     as_json: Json = False,
 ) -> None:
     """Forecast a season's final, and have the running arena play it."""
-    from euchre_server.amounts import duration_words, read_duration
+    from euchre_server.amounts import read_duration
 
     seconds, tell = read_duration(budget), warn if as_json else say
     with opened_seasons(data, database) as store:
@@ -54,19 +56,18 @@ def final(
             paced = read_pace(pace, season.settings.get("pace", 0))
             _require_ready(store, season, data)
             tell(f"Timing a trial, with {clock_words(season, paced)}.")
-            plan = _plan(store, season, seconds, paced, data)
-            tell(
-                f"In {duration_words(seconds)}, each entry should play about {plan.games:,} games, "
-                f"and be rated to ±{plan.margin:.0f} Elo. Rounds: {plan.rounds}."
-            )
-            if not yes and not (sys.stdin.isatty() and typer.confirm("Start it?", err=True)):
-                tell("It was not started. --yes starts it without asking.")
+            plan, forecast = _plan(store, season, seconds, paced, data)
+            if dry_run or yes:
+                tell(*forecast)
+            else:
+                ask_first(*forecast, "Once it has begun, the deadline and the entries are fixed.")
+            if dry_run:
                 if as_json:
-                    say_json(described(season) | {"plan": planned(plan)})
+                    say_json(described(season) | {"pace": paced, "plan": planned(plan)})
                 return
             season = store.seasons.start_final(season.name, plan, datetime.now(UTC))
             tell("The arena is playing it, and goes on if you leave with Ctrl-C.")
-        if wait:
+        if wait and not dry_run:
             season = _follow(store, season)
         report(store, season, as_json=as_json, entries=wait)
 
@@ -110,11 +111,9 @@ def _require_arena(store: "Store", data: Path) -> None:
         pass
 
 
-def _plan(store: "Store", season: "Season", seconds: float, pace: float, data: Path) -> "Plan":
-    from euchre_ladder.finals import Shape, Speed, forecast
-    from euchre_ladder.seasons import SPEED, TRIAL, Plan
-    from euchre_server.amounts import duration_words
-    from euchre_server.season.final import playing_seconds
+def _trial(store: "Store", season: "Season", pace: float, data: Path) -> "tuple[Shape, Speed]":
+    from euchre_ladder.finals import Shape, Speed
+    from euchre_ladder.seasons import SPEED, TRIAL
 
     before = store.actions.newest()
     request = {"season": season.name, "pace": pace}
@@ -127,17 +126,40 @@ def _plan(store: "Store", season: "Season", seconds: float, pace: float, data: P
         time.sleep(_LOOK_SECONDS)
     if "error" in answer:
         raise UserError(f"The trial failed. {answer['error']}")
-    shape, speed = Shape(*answer["shape"]), Speed(*answer["speed"])
-    if not (best := forecast(shape, playing_seconds(seconds), speed)):
+    return Shape(*answer["shape"]), Speed(*answer["speed"])
+
+
+def _plan(
+    store: "Store", season: "Season", seconds: float, pace: float, data: Path
+) -> "tuple[Plan, list[str]]":
+    """With its forecast in words."""
+    from euchre_ladder.forecast import expected_margin, schedule
+    from euchre_ladder.seasons import Plan
+    from euchre_server.amounts import duration_words
+    from euchre_server.season.final import playing_seconds
+
+    shape, speed = _trial(store, season, pace, data)
+    if not (best := schedule(shape, playing_seconds(seconds), speed)):
         enough = seconds
-        while not forecast(shape, playing_seconds(enough), speed):
+        while not schedule(shape, playing_seconds(enough), speed):
             enough *= 1.25
         raise UserError(
             f"{duration_words(seconds)} is too short for {shape.entries} entries. Give --time at "
             f"least {duration_words(enough * 1.25)}{', or shorten --pace' if pace else ''}."
         )
-    games = best.rounds * best.deals * shape.sides
-    return Plan(seconds, pace, list(speed), best.rounds, games, round(best.margin, 1))
+    entered = {entry.version.id for entry in store.seasons.entries(season.name)}
+    known = [each for each in store.standings.ratings(season.ladder) if each.version_id in entered]
+    games, margin = best.rounds * best.deals * shape.sides, expected_margin(shape, best, known)
+    words = [
+        f"In {duration_words(seconds)}, each entry should play about {games:,} games, "
+        f"and be rated to about ±{margin:.0f} Elo. Rounds: {best.rounds}."
+    ]
+    if unrated := len(entered) - len(known):
+        words.append(
+            f"That takes the entries with no rating on {season.ladder} ({unrated} of "
+            f"{len(entered)}) to be very unequal. A closer field is rated more precisely."
+        )
+    return Plan(seconds, pace, list(speed), best.rounds, games, round(margin, 1)), words
 
 
 def _follow(store: "Store", season: "Season") -> "Season":
