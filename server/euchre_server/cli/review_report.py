@@ -62,8 +62,7 @@ def show_review(
 def _summary(played: Played, review: Review) -> Iterator[Text]:
     yield _heading("Review")
     yield from _rows("Game", played.id)
-    if played.hands:
-        yield from _rows("Score", score_words(played.rules, played.hands[-1].score))
+    yield from _rows("Score", score_words(played.rules, played.hands[-1].score))
     yield from _rows("Cards", review.cards_comment)
     if count := len(review.sampled_hands):
         yield from _rows(
@@ -116,13 +115,15 @@ def _decision(hand: ReplayedHand, moment: Moment, decision: Decision) -> Iterato
             yield _painted(row_, trump)
     yield Text(f"{_INDENT}{'':<21}Expected       ±  Hindsight", "dim")
     options = zip(view.legal_actions, decision.options, strict=True)
-    for action, option in sorted(options, key=lambda pair: -pair[1].expected):
+    ranked = sorted(options, key=lambda pair: (-pair[1].expected, pair[1].action != decision.best))
+    best_words = "best" if ranked[0][1].action == decision.best else "best at this score"
+    for action, option in ranked:
         made = option.action == decision.played
         best = option.action == decision.best
         margin = "" if made else f"{option.margin:.2f}"
         line = (
             f"{_INDENT}{deed(view, action):<21}{option.expected:>+8.2f}{margin:>8}"
-            f"{option.hindsight:>+11.3g}  {', '.join(['played'] * made + ['best'] * best)}"
+            f"{option.hindsight:>+11.3g}  {', '.join(['played'] * made + [best_words] * best)}"
         )
         colour = "green" if best else "red" if made and decision.costly else ""
         yield _painted(Text(line.rstrip(), colour), trump)

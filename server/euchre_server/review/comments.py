@@ -40,11 +40,18 @@ def costly_words(view: View, played: Action, best: Action, loss: float) -> str:
 
 
 def score_words(view: View, played: Action, best: Action, loss: float) -> str:
+    worth = f"To {deed(view, best)} is worth {loss:.2f} points more"
+    return f"{did(view, played)}. {worth}, but {_no_likelier(view)}."
+
+
+def passed_over_words(view: View, richest: Action) -> str:
+    """Why the action with the most points is not the best."""
+    return f"To {deed(view, richest)} is worth more points still, but {_no_likelier(view)}."
+
+
+def _no_likelier(view: View) -> str:
     others = max(points for side, points in enumerate(view.score) if side != view.side)
-    return (
-        f"{did(view, played)}. To {deed(view, best)} is worth {loss:.2f} points more, but at "
-        f"{view.score[view.side]} to {others} it is no likelier to win the game."
-    )
+    return f"at {view.score[view.side]} to {others} it is no likelier to win the game"
 
 
 def cards_words(rules: Rules, cards: Sequence[float]) -> str:

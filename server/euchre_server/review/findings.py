@@ -61,6 +61,7 @@ class Decision:
     by: By
     kind: Kind
     # Each is the `action` of one of the options, which are in the order of the legal actions.
+    # `best` has the most points, unless the move is costly and the score calls for another.
     played: str
     best: str
     options: list[Option]

@@ -11,7 +11,7 @@ from euchre_engine.hand import Phase
 from euchre_engine.view import View
 from euchre_sdk.house.master.appraisal import hindsight
 from euchre_server.match.points import MOST_POINTS
-from euchre_server.review.comments import costly_words, score_words
+from euchre_server.review.comments import costly_words, passed_over_words, score_words
 from euchre_server.review.findings import Decision, Kind, Option
 from euchre_server.review.moments import Moment
 from euchre_server.review.sample import Gain, Sample
@@ -37,7 +37,8 @@ def judge(moment: Moment, *, to_the_score: bool) -> Decision:
     if suspect := gain.mean + gain.margin > LEAST_LOSS and gain.mean > 0:
         sample = Sample.draw(moment.views, FRESH_DEALS, "fresh")
     # Among equals, the move made.
-    best = max([played, *others], key=lambda index: round(float(sample.expected[index]), 9))
+    richest = max([played, *others], key=lambda index: round(float(sample.expected[index]), 9))
+    best = richest
     if suspect and _clear(sample.gain(rival, played), LEAST_LOSS):
         costly = True
         if to_the_score:
@@ -52,6 +53,8 @@ def judge(moment: Moment, *, to_the_score: bool) -> Decision:
     if costly or for_the_score:
         words = costly_words if costly else score_words
         comment = words(view, moment.played, actions[best], gain.mean)
+        if _rounded(sample.expected[richest]) > _rounded(sample.expected[best]):
+            comment += f" {passed_over_words(view, actions[richest])}"
     return Decision(
         id=f"{moment.hand}.{moment.move}",
         hand=moment.hand,
@@ -90,7 +93,10 @@ def _at_this_score(
         if _clear(points.gain(index, played), LEAST_LOSS) and _clear(chances.gain(index, played), 0)
     ]
     if better:
-        return max(better, key=lambda index: chances.expected[index]), True, False
+        # Points decide between those that the game's chances do not tell apart.
+        likeliest = max(better, key=lambda index: chances.expected[index])
+        level = [index for index in better if not _clear(chances.gain(likeliest, index), 0)]
+        return max(level, key=lambda index: points.expected[index]), True, False
     chance = chances.expected[played]
     # Rounding may take a certain win a hair beyond 1.
     in_doubt = max(4 * chance * (1 - chance), 1e-9)

@@ -59,6 +59,25 @@ def test_the_score_does_not_excuse_a_move_that_risks_the_game():
     assert judge(moment(FIVE_TOP_TRUMPS, PASS, (8, 8)), to_the_score=True).costly
 
 
+@pytest.mark.parametrize(
+    ("lone_chance", "best", "loss"),
+    [(0.6999, "order it up alone", 2), (0.6, "order it up", 1)],
+    ids=["as likely to win", "clearly less likely"],
+)
+def test_the_best_has_the_most_points_unless_the_score_clearly_says_otherwise(
+    monkeypatch, lone_chance, best, loss
+):
+    def fixed(view, *, deals, seed, to_the_score):
+        row = [0.2, 0.7, lone_chance] if to_the_score else [0.0, 1.0, 2.0]
+        return Appraisal(view.legal_actions, np.tile(row, (deals, 1)), np.full(deals, 1 / deals))
+
+    monkeypatch.setattr(sample, "appraise", fixed)
+    decision = judge(moment(NO_TRUMP, PASS, (8, 5)), to_the_score=True)
+    assert (decision.costly, decision.best, decision.loss) == (True, best, loss)
+    why = "To order it up alone is worth more points still, but at 8 to 5 it is no likelier"
+    assert (why in decision.comment) == (best == "order it up")
+
+
 def test_cards_that_the_seat_could_not_see_change_nothing_but_hindsight():
     one, other = (
         judge(moment("hand Jh Ah 9h 9c Ks; upcard 10h", OrderUp(), rest=rest), to_the_score=True)

@@ -59,6 +59,18 @@ def test_a_decision_shows_each_option_best_first_with_hindsight_apart(watch):
     assert shown.inner_text(".caption").endswith("Costly")
 
 
+def test_the_best_of_equal_options_comes_first(watch):
+    options = [replace(option, expected=1) for option in COSTLY[0].options]
+    level = replace(COSTLY[0], options=options, best=options[-1].action)
+    shown = watch(replace(REVIEW, decisions=[level]), f"#{level.id}")
+    assert shown.locator(".options tbody th").first.inner_text().startswith(level.best)
+
+
+def test_a_move_from_unrecorded_cards_is_not_said_to_have_been_forced(watch):
+    shown = watch(replace(REVIEW, decisions=[], sampled_hands=[1]), "#1.1")
+    assert "not recorded" in shown.inner_text(".verdict")
+
+
 def test_keys_marks_and_totals_all_tell_of_the_same_costly_moves(watch):
     shown, ids = watch(), [decision.id for decision in COSTLY]
     visited = [shown.keyboard.press(key) or move_shown(shown) for key in "n" * len(ids) + "np"]

@@ -42,7 +42,11 @@ function judgement({ costly, for_the_score, loss, margin, best, comment }) {
 /** @type {(game: Game, shown: Shown, decision: Decision) => (Node | false)[]} */
 function onDecision(game, { faceUp, sampled }, decision) {
   /** @type {Record<string, any>[]} */
-  const options = [...decision.options].sort((one, other) => other.expected - one.expected);
+  const options = [...decision.options].sort(
+    (one, other) =>
+      other.expected - one.expected ||
+      Number(other.action === decision.best) - Number(one.action === decision.best),
+  );
   const most = Math.max(1, ...options.map(({ expected }) => Math.abs(expected)));
   const rows = options.map(({ action, expected, hindsight }) => {
     const played = action === decision.played;
@@ -126,7 +130,9 @@ export function verdictOn(game, shown, frame) {
   const decision = shown.decisions.find(({ id }) => id === frame.id);
   if (decision) return onDecision(game, shown, decision);
   const { seat } = game.seats[frame.seat];
-  return sees(frame.seat, shown.watched)
-    ? [verdictTitle(seat, "no choice"), aside("There was nothing to weigh at this move.")]
-    : [verdictTitle(seat, "hidden"), aside("Its options would give its cards away.")];
+  if (!sees(frame.seat, shown.watched))
+    return [verdictTitle(seat, "hidden"), aside("Its options would give its cards away.")];
+  return shown.sampled.includes(hand)
+    ? [verdictTitle(seat, "not reviewed"), aside("It was forced, or its cards are not recorded.")]
+    : [verdictTitle(seat, "no choice"), aside("There was nothing to weigh at this move.")];
 }
