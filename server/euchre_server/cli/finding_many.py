@@ -1,5 +1,6 @@
 """Finds the games of a log, or the latest of them there or at an arena."""
 
+import sys
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +34,9 @@ def find_games(source: str, server: str, *, bot: str, last: int | None) -> list[
     if names_a_file(source) and not is_egn(Path(source)):
         games, place = _from_log(Path(source), bot, last), source
     elif source and last:
-        raise UserError(f"{source} is one game, so it cannot go with --last.")
+        if names_a_file(source):
+            raise UserError(f"{source} is one game, so it cannot go with --last.")
+        raise UserError(f"--last takes a log, and {source} is not one. A bot's name goes in --bot.")
     elif last:
         games, place = _from_arena(server, bot, last), f"The arena at {server}"
     else:
@@ -55,7 +58,7 @@ def _from_log(path: Path, bot: str, last: int | None) -> list[Listed]:
     start = command_line("review", path, "--game")
     return [
         Listed(entry.record(), entry.where, f"{start} {number}")
-        for number, entry in (deque(entries(), last) if last else entries())
+        for number, entry in (deque(entries(), min(last, sys.maxsize)) if last else entries())
     ]
 
 

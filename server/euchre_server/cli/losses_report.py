@@ -50,7 +50,7 @@ def show_losses(tally: Tally) -> None:
         for bot in bots
     ]
     say_table(headings, rows, right=headings[1:])
-    say("", "Points are lost against the best move that house:master finds from the same seat.")
+    say("", "Points are lost against the best move that house:master finds from that seat.")
 
 
 def _show_bot(bot: Losses) -> None:

@@ -88,6 +88,8 @@ def _review_one(
         moments = [m for each in played.hands for m in played.moments(each) if wanted(m)]
     except BadRecord as error:
         raise UserError(f"{found.where}: {error}.") from None
+    if not played.hands:
+        raise UserError(f"{found.where} has no hands to review.")
     if hand and hand > len(played.hands):
         raise UserError(f"{found.where} has no hand {hand}, only {len(played.hands)}.")
     if hand and move and not moments:

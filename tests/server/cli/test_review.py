@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from euchre_engine.rules import Rules
+from euchre_server.cli.finding_many import find_games
 from euchre_server.records.egn import egn_text
 from euchre_server.records.log import log_line
 from euchre_server.review.findings import Kind
@@ -70,6 +71,31 @@ def test_a_bots_latest_games_at_an_arena_are_summed(run_euchre, fake_arena):
     ran = run_euchre("review", "--bot", "Zoë", "--last", 2)
     assert ran.status == 0 and "Zoë: 2 games" in ran.out and "mybot" not in ran.out
     assert "Going alone" in ran.out and GAMES[2].id not in ran.out
+
+
+def test_best_heads_the_table_even_among_equals(run_euchre, log):
+    shown = [run_euchre("review", log, "--game", game, "--all").out for game in (1, 2, 3)]
+    tables = [part.split("\n\n")[0] for text in shown for part in text.split("Hindsight\n")[1:]]
+    assert len(tables) > 20
+    for table in tables:
+        assert table.splitlines()[0].endswith("best") != ("best at this score" in table)
+
+
+def test_the_last_of_more_games_than_a_log_has_are_all_of_them(log):
+    assert len(find_games(str(log), "", bot="", last=10**30)) == len(GAMES)
+
+
+def test_a_game_without_hands_is_refused_as_on_the_web(run_euchre, log):
+    record = sample_game(0)
+    del record.hands[:]
+    log.write_text(f"{log_line(record)}\n")
+    ran = run_euchre("review", log)
+    assert (ran.status, ran.out) == (1, "") and "has no hands to review" in ran.err
+
+
+def test_a_bots_name_in_place_of_a_log_is_pointed_to_its_flag(run_euchre):
+    ran = run_euchre("review", "mybot", "--last", 50)
+    assert ran.status == 1 and "--bot" in ran.err
 
 
 @pytest.mark.parametrize(
