@@ -95,18 +95,18 @@ class Dealing:
             rank = draws[place][-1].rank
             return 1 if rank is Rank.ACE else rank
 
-        def order(places: list[int]) -> list[int]:
-            nonlocal shuffles
+        lowest_first: list[int] = []
+        unsettled = [list(range(self.rules.players))]
+        while unsettled:
+            places = unsettled.pop(0)
             if len(places) == 1:
-                return places
+                lowest_first += places
+                continue
             shuffles += 1
             drawn = shuffle(deck, self.secret, f"cut {shuffles}")
             for place, card in zip(places, drawn, strict=False):
                 draws[place].append(card)
-            ties = [list(tied) for _, tied in groupby(sorted(places, key=ace_low), ace_low)]
-            return [place for tied in ties for place in order(tied)]
-
-        lowest_first = order(list(range(self.rules.players)))
+            unsettled[:0] = [[*tied] for _, tied in groupby(sorted(places, key=ace_low), ace_low)]
         return Cut(tuple(map(tuple, draws)), tuple(lowest_first))
 
     def deal(self, hand_number: int, dealer: int) -> Deal:

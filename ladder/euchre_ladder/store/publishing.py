@@ -30,6 +30,10 @@ _IDS_A_STATEMENT = 500
 
 _NEWEST = select(func.coalesce(func.max(games.c.number), 0))
 _END_RUNNING = running_games.delete().where(running_games.c.id == bindparam("game_id"))
+_PRESENT = {
+    table: select(table.c.id).where(table.c.id.in_(bindparam("ids", expanding=True)))
+    for table in (games, running_games)
+}
 _ADD_SEAT = seats.insert().values(
     bot_id=select(versions.c.bot_id)
     .where(versions.c.id == bindparam("version_id"))
@@ -133,7 +137,7 @@ def _absent_from(
     """The games of the batch that the table lacks, each once."""
     seen: set[str] = set()
     for ids in _id_chunks(batch):
-        seen.update(connection.scalars(select(table.c.id).where(table.c.id.in_(ids))))
+        seen.update(connection.scalars(_PRESENT[table], {"ids": ids}))
     absent = []
     for game in batch:
         if game.id not in seen:

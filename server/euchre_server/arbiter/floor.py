@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVarTuple
 
 import structlog
 
@@ -16,6 +16,8 @@ from euchre_server.arbiter.recording import ending
 from euchre_server.arbiter.searchers import Searchers
 from euchre_server.arbiter.seat import COUNT_BITS
 from euchre_server.arbiter.table import Sent, Table, TurnNotOpen
+
+_Given = TypeVarTuple("_Given")
 
 log = structlog.get_logger()
 
@@ -61,7 +63,7 @@ class Floor:
             contestant.seats[table.seats[number].tag] = (table, number)
         if not self._beating:
             self._beat()
-        self._step(table, lambda: table.start(self.heartbeat.now()))
+        self._step(table, table.start, self.heartbeat.now())
         return sitting.over
 
     def announce(self, table: Table, record: record_pb2.GameRecord) -> None:
@@ -90,7 +92,7 @@ class Floor:
         table, number = seat
         if table.result and table.result.ending == game_pb2.ENDING_VOID:
             return  # The bot could not have known, and is about to be told.
-        self._step(table, lambda: table.decide(number, decision, now))
+        self._step(table, table.decide, number, decision, now)
 
     def awaiting(self, contestant: Contestant) -> list[Table]:
         """The tables at which it has an open turn."""
@@ -104,12 +106,12 @@ class Floor:
     def forfeit(self, contestant: Contestant, why: str) -> None:
         """Forfeit its open turns, as its program is gone."""
         for table in self.awaiting(contestant):
-            self._step(table, partial(table.abandon, why, self.heartbeat.now()))
+            self._step(table, table.abandon, why, self.heartbeat.now())
 
-    def _step(self, table: Table, step: Callable[[], Sent]) -> None:
+    def _step(self, table: Table, step: Callable[[*_Given], Sent], *given: *_Given) -> None:
         contestants, over, _ = self._sittings[table]
         try:
-            for number, events in step():
+            for number, events in step(*given):
                 contestants[number].send(events)
         except TurnNotOpen:
             raise
@@ -130,7 +132,7 @@ class Floor:
             table.void(f"the arbiter could not run {table.seats[table.game.to_act].entrant.name}")
             self._sittings[table].over.set()
         else:
-            self._step(table, partial(table.found, action, self.heartbeat.now()))
+            self._step(table, table.found, action, self.heartbeat.now())
 
     def _seats_a_searcher(self) -> bool:
         return any(s.house and s.house.warm_up for table in self._sittings for s in table.seats)
@@ -144,7 +146,7 @@ class Floor:
         asyncio.get_running_loop().call_later(BEAT, self._beat)
         now = self.heartbeat.now()
         for table in [table for table in self._sittings if table.deadline <= now]:
-            self._step(table, partial(table.expire, now))
+            self._step(table, table.expire, now)
             if isinstance(table, PacedTable):
                 self._keep_pace(table, now)
 

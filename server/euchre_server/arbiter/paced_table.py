@@ -101,7 +101,7 @@ class PacedTable(Table):
         if self._slot_for == self._place():
             # A forfeit left the move unmade. A second slot for its stand-in would show that.
             seat = self.seats[self.game.to_act]
-            seat.turns += 1
+            seat.next_turn()
             self._push(STAND_IN.decide(self._house_turn(seat)), sent)
         self._slot_for = self._place()
         legal = self.game.legal_actions
@@ -112,7 +112,7 @@ class PacedTable(Table):
         if len(legal) == 1:
             self.found(legal[0], began)
             return sent
-        seat.turns += 1
+        seat.next_turn()
         if not seat.house:
             self._asked_at, self._looked_at, self._denied = began, began, 0.0
             sent.append(self._turn(seat, 0.0))

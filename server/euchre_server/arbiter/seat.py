@@ -38,14 +38,12 @@ class Seat:
         self.forfeited = False
         self.slowest = 0.0
         self.turns = 0
-        self._seed = seed
+        self.random_seed = seed
         digest = hashlib.sha256(f"{game_id} {number}".encode()).digest()
         self.tag = int.from_bytes(digest) >> (256 - _ID_BITS + COUNT_BITS)
+        self.turn_id = self.tag << COUNT_BITS
 
-    @property
-    def turn_id(self) -> int:
-        return self.tag << COUNT_BITS | self.turns % (1 << COUNT_BITS)
-
-    @property
-    def random_seed(self) -> int:
-        return self._seed + self.turns
+    def next_turn(self) -> None:
+        self.turns += 1
+        self.random_seed += 1
+        self.turn_id = self.tag << COUNT_BITS | self.turns % (1 << COUNT_BITS)

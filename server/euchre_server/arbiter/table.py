@@ -66,6 +66,7 @@ class Table:
         # The places of moves that took more than a pace, once for each further one.
         self.held: list[tuple[int, int]] = []
         self._fragments = [wire.seat_fragment(game_id, s.number, dealing.rules) for s in self.seats]
+        self._events = wire.HandEvents(self.game.hand.public, 1, self.game.score)
         self._asked_at = 0.0
         self._forfeits: list[str] = []
 
@@ -87,8 +88,8 @@ class Table:
 
     def decide(self, number: int, decision: arbiter_pb2.Decision, now: float) -> Sent:
         """Take a seat's answer. Raises TurnNotOpen, and changes nothing, if none is due."""
-        seat, game = self.seats[number], self.game
-        if self.result is not None or number != game.to_act or decision.turn_id != seat.turn_id:
+        seat, hand = self.seats[number], self.game.hand
+        if self.result or number != hand.public.to_act or decision.turn_id != seat.turn_id:
             raise TurnNotOpen
         self._charge(seat, now)
         if note := decision.note:
@@ -99,7 +100,7 @@ class Table:
             )
         sent: Sent = []
         action = messages.known_action(decision.action)
-        if action is not None and action in game.legal_actions:
+        if action is not None and action in hand.legal_actions:
             self._push(action, sent)
         else:
             self._refuse(seat, decision, action, sent)
@@ -165,7 +166,7 @@ class Table:
                 self._end(ending, game.winner, "; ".join(self._forfeits))
             else:
                 seat = self.seats[game.hand.public.to_act]
-                seat.turns += 1
+                seat.next_turn()
                 if not seat.house:
                     self._asked_at = now
                     self.deadline = now + self.clock.allowance + seat.bank + GRACE
@@ -186,11 +187,17 @@ class Table:
 
     def _push(self, action: Action, sent: Sent) -> None:
         game = self.game
-        hand, number = game.hand, len(game.hands)
+        hand = game.hand
         game.push(action)
-        if not hand.legal_actions and (told := [s.number for s in self.seats if not s.house]):
-            event = wire.hand_ended(self.id, number, hand.public, game.score)
+        if not hand.legal_actions:
+            self._end_hand(sent)
+
+    def _end_hand(self, sent: Sent) -> None:
+        game = self.game
+        if told := [s.number for s in self.seats if not s.house]:
+            event = self._events.ended(self.id, game.score)
             sent += [(seat, event) for seat in told]
+            self._events = wire.HandEvents(game.hand.public, len(game.hands), game.score)
 
     def _place(self) -> tuple[int, int]:
         return len(self.game.hands), len(self.game.hand.moves)
@@ -303,11 +310,11 @@ class Table:
         allowance, bank = self.clock.allowance - used, seat.bank
         if allowance < 0 or bank < 0:
             allowance, bank = max(0.0, allowance), max(0.0, bank + min(0.0, allowance))
-        return seat.number, wire.turn(
-            self.game.view(seat.number),
-            self._fragments[seat.number],
-            seat.turn_id,
-            allowance,
-            bank,
-            seat.random_seed,
+        own = wire.asking(seat.turn_id, allowance, bank, seat.random_seed)
+        hand, number = self.game.hand, seat.number
+        return number, self._events.turn(
+            self._fragments[number] + own,
+            hand.held[number],
+            hand.discard if number == hand.public.dealer else None,
+            hand.legal_actions,
         )

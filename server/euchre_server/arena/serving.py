@@ -40,7 +40,7 @@ _SERVICES = [
 _GRACE_SECONDS = 2.0
 _USUAL_WEB_PORT = 8080
 # At Python's usual 700, the collector would keep walking the hands of every running game.
-_OBJECTS_A_COLLECTION = 10_000
+_OBJECTS_A_COLLECTION = 50_000
 
 log = structlog.get_logger()
 
