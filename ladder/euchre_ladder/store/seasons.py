@@ -143,12 +143,15 @@ class Seasons:
         """Set an owner's entry, even to an upload that was late. None leaves the owner out."""
         with self._database.writing() as connection:
             season = _before_final(connection, name)
+            owner = connection.execute(select(owners).where(owners.c.id == owner_id)).one()
+            if version and owner.banned:
+                raise SeasonError(f"{owner.name} is banned, and so has no entry. Unban them first.")
             _enter(connection, season, owner_id, version, "organiser")
             log_action(
                 connection,
                 "season entry",
                 season=season.name,
-                owner=connection.scalar(select(owners.c.name).where(owners.c.id == owner_id)),
+                owner=owner.name,
                 bot=version and version.bot.name,
                 version=version and version.label,
             )

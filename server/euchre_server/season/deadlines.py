@@ -1,7 +1,7 @@
 """Reads a deadline as an organiser types it, and writes it so that nobody can mistake it."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import MAXYEAR, UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from euchre_server.errors import UserError
@@ -31,6 +31,9 @@ def read_deadline(text: str, now: datetime) -> datetime:
         readings = {wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
     except (ValueError, OverflowError) as error:
         raise UserError(f"{text!r} is no deadline: {error}.") from None
+    # Any later, and some readers' clocks could not show it.
+    if max(readings).year == MAXYEAR:
+        raise UserError(f"{text!r} is no deadline: give a year before {MAXYEAR}.")
     if len(readings) > 1 and typed["time"]:
         raise UserError(f"The clocks change at {text}. Give its zone as an offset, like +01:00.")
     if max(readings) < now:

@@ -42,6 +42,11 @@ def final_settings(season: Season, pace: float) -> LadderSettings:
     return LadderSettings.model_validate({**season.settings, "format": "pairs", "pace": pace})
 
 
+def trial_seconds(pace: float) -> float:
+    """For how long a heat of the trial starts new deals."""
+    return _TRIAL_SECONDS + pace * _MOVES_A_GAME
+
+
 class Venue:
     """Close it, which voids any game that is still running."""
 
@@ -154,8 +159,7 @@ class Venue:
     async def _time(self, entries: Sequence[Version]) -> Speed | None:
         began = time.monotonic()
         deals = dict.fromkeys(SystemRandom().sample(entries, self.shape.group), _TRIAL_DEALS)
-        seconds = _TRIAL_SECONDS + self.settings.pace * _MOVES_A_GAME
-        report = await self.play(deals, seconds, trial=True)
+        report = await self.play(deals, trial_seconds(self.settings.pace), trial=True)
         return self.speed_of(report, time.monotonic() - began)
 
 

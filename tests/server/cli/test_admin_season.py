@@ -78,13 +78,16 @@ def test_an_organiser_enters_a_late_upload_and_leaves_an_owner_out(season, store
 
 def test_mistakes_get_one_line(season, store, tmp_path):
     season("open", "s", "--deadline", "2999-01-01")
-    upload(store, "ann"), upload(store, "bob")
+    upload(store, "ann"), upload(store, "bob"), upload(store, "cy")
+    store.owners.ban("cy", "")
     season("open", "shut", "--deadline", "now")
     for words, cause in [
         (("open", "S", "--deadline", "now"), "already a season"),
         (("open", "a b", "--deadline", "now"), "only letters"),
         (("open", "t", "--deadline", "now", "--ladder", "x"), "no ladder 'x'"),
         (("open", "t", "--deadline", "now", "--pace", "-1"), "--pace"),
+        (("open", "t", "--deadline", "now", "--pace", "0.01"), "--pace must be from 0.02"),
+        (("entry", "s", "cy"), "cy is banned"),
         (("status", "t"), "This arena has: s, shut"),
         (("entry", "s", "ann", "--version", "9"), "Its uploads: 1"),
         (("final", "s", "--time", "1h"), "is open until"),
@@ -116,7 +119,7 @@ def test_a_final_asks_first_as_the_other_commands_do(final, store):
         ran = final("--json", typed=typed)
         assert ran.status and not ran.out
         assert "should play about" in ran.err and "Nothing was changed" in ran.err
-    assert final("--dry-run", "--yes").status == 0
+    assert "takes 10 min or more" in final("--dry-run", "--yes", "--pace", "2").out
     assert store.seasons.named("s").plan is None
     assert final(typed="y\n").status == 0
     assert store.seasons.named("s").state == "running"

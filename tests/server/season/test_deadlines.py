@@ -30,6 +30,7 @@ def test_a_deadline_is_read(typed, meant):
         ("03/04/2027", "no deadline"),
         ("2027-02-30", "no deadline"),
         ("9999-12-31 UTC", "no deadline"),
+        ("9999-12-31 23:59 UTC", "no deadline"),
         ("2027-03-01 5:00 pm", "no time zone"),
         ("2027-03-01 17:00 EST", "no time zone"),
         ("2027-03-01 17:00 Europe/Parris", "no time zone"),

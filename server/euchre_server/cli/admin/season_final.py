@@ -45,7 +45,8 @@ def final(
     as_json: Json = False,
 ) -> None:
     """Forecast a season's final, and have the running arena play it."""
-    from euchre_server.amounts import read_duration
+    from euchre_server.amounts import duration_words, read_duration
+    from euchre_server.season.venue import trial_seconds
 
     seconds, tell = read_duration(budget), warn if as_json else say
     with opened_seasons(data, database) as store:
@@ -56,6 +57,8 @@ def final(
             paced = read_pace(pace, season.settings.get("pace", 0))
             _require_ready(store, season, data)
             tell(f"Timing a trial, with {clock_words(season, paced)}.")
+            if paced:
+                tell(f"At that pace it takes {duration_words(trial_seconds(paced))} or more.")
             plan, forecast = _plan(store, season, seconds, paced, data)
             if dry_run or yes:
                 tell(*forecast)
@@ -73,7 +76,9 @@ def final(
 
 
 def read_pace(typed: float | None, otherwise: float) -> float:
-    return otherwise if typed is None else typed and table_options.seconds_of("--pace", typed, 0.01)
+    from euchre_server.arbiter.heartbeat import BEAT
+
+    return otherwise if typed is None else typed and table_options.seconds_of("--pace", typed, BEAT)
 
 
 def _require_ready(store: "Store", season: "Season", data: Path) -> None:
