@@ -20,6 +20,7 @@ _STATUSES = {"better": 0, "not_better": 3, "undecided": 4}
 _USUAL_GAMES = 300
 _USUAL_SPRT_GAMES = 20_000
 _BOARDS_PER_GAME = 10
+_MOST_GAMES = 1_000_000_000
 
 
 def match(
@@ -36,6 +37,7 @@ def match(
         typer.Option(
             metavar="N",
             min=1,
+            max=_MOST_GAMES,
             help=f"How many games or boards, rounded up to whole deals: {_USUAL_GAMES}, or with "
             f"--sprt at most {_USUAL_SPRT_GAMES}, and {_BOARDS_PER_GAME} times as many boards.",
         ),
@@ -93,6 +95,7 @@ def match(
 
     from euchre_server.arena.logs import configure_logging
     from euchre_server.cli.match_report import MatchReport
+    from euchre_server.hosting.sandbox import machine
     from euchre_server.match.playing import Deal, Match, Terms
     from euchre_server.match.stopping import Stopping
     from euchre_server.match.tally import Tally
@@ -113,15 +116,17 @@ def match(
     shared = None if partner is None else prepare(partner, warn)
     usual = (_USUAL_SPRT_GAMES if sprt else _USUAL_GAMES) * (_BOARDS_PER_GAME if boards else 1)
     deals = -(-(games or usual) // rules.sides)
+    cores = min(cores or machine.cores(), machine.cores())
     terms = Terms(rules, clock, seed, deals, startup, boards=boards, cores=cores)
     # Only the arbiter's own failures are worth showing here.
     configure_logging(logging.ERROR)
 
+    writer: LogWriter | None = None
+
     def finished(deal: Deal) -> None:
-        # How many more were under way at the verdict is chance, so they are left out.
-        if report.decided:
-            return
-        if writer:
+        nonlocal writer
+        if log:
+            writer = writer or stack.enter_context(LogWriter(log))
             for record in deal:
                 writer.write(record)
         outcome = tally.add(deal)
@@ -129,6 +134,7 @@ def match(
         if stopping:
             stopping.add(outcome)
         if report.decided:
+            # How many more deals were under way is chance, so they are left out.
             playing.stop()
         show_progress()
 
@@ -149,7 +155,9 @@ def match(
     began = time.monotonic()
     with ExitStack() as stack:
         stack.enter_context(on_stop_signals(stop))
-        writer = stack.enter_context(LogWriter(log)) if log else None
+        # An earlier log stays until there is a deal to replace it, as a bot may not start.
+        if log and not log.is_file():
+            writer = stack.enter_context(LogWriter(log))
         show_progress = stack.enter_context(report.progress())
         asyncio.run(playing.play())
     report.seconds = time.monotonic() - began
@@ -160,10 +168,8 @@ def match(
             say_json(report.document())
         else:
             report.say(log)
-    if playing.failure and not report.decided:
-        raise UserError(playing.failure)
     if playing.failure:
-        warn(f"After the verdict: {playing.failure}")
+        raise UserError(playing.failure)
     if signals:
         raise typer.Exit(128 + signals[0])
     if sprt:

@@ -230,15 +230,21 @@ class MatchReport:
 
     def _say_verdict(self, stopping: Stopping) -> None:
         first, (low, high) = self.programs[0].name, stopping.bounds
+        # A verdict rules out one bound, and all that lies beyond it.
+        unit = stopping.unit
+        above = f"better by more than {low:g} {unit}" if low else "better"
+        above = f"not worse by {-low:g} {unit}" if low < 0 else above
+        below = f"worse by more than {-high:g} {unit}" if high else "worse"
+        below = f"not better by {high:g} {unit}" if high > 0 else below
         if self.decided:
             say("Stopping at a verdict biases these figures towards it.")
         say(
             "",
-            f"Test of {high:g} against {low:g} {stopping.unit}, with {ERROR_RATE:.0%} errors: "
+            f"Test of {high:g} against {low:g} {unit}, with {ERROR_RATE:.0%} errors: "
             f"LLR {stopping.test.llr:+.2f}, where ±{DECISIVE:.2f} decides.",
             {
-                Verdict.BETTER: f"Passed: {first} is better.",
-                Verdict.NOT_BETTER: f"Failed: {first} is not better by {high:g} {stopping.unit}.",
+                Verdict.BETTER: f"Passed: {first} is {above}.",
+                Verdict.NOT_BETTER: f"Failed: {first} is {below}.",
                 Verdict.UNDECIDED: "Undecided: it needs more deals, or wider --bounds.",
             }[self.verdict],
         )

@@ -8,7 +8,7 @@ from euchre_arena.v1 import arena_pb2
 from euchre_engine.rules import Rules
 from euchre_sdk.messages import rules_message
 from euchre_server.cli import arena_client
-from euchre_server.match import swings
+from euchre_server.match import playing, swings
 from euchre_server.records.log import read_log
 
 PAIR = ["house:novice", "house:random"]
@@ -46,6 +46,7 @@ def _a_ladder(monkeypatch):
         ([*PAIR, "--set", "target=ten"], "target must be a whole number"),
         ([*PAIR, "--set", "joker=1"], "true or false"),
         ([*PAIR, "--games", "0"], "--games"),
+        ([*PAIR, "--games", "9" * 30], "--games"),
         ([*PAIR, "--allowance", "nan"], "--allowance must be from"),
         ([*PAIR, "--bank", "-1"], "--bank must be from"),
         ([*PAIR, "--seed", ""], "--seed is empty"),
@@ -155,6 +156,40 @@ def test_the_exit_status_is_the_verdict(result, tmp_path, args, status, verdict)
     found = result(*args, "--sprt", "--log", tmp_path / "log", status=status)
     assert (found["sprt"]["verdict"], found["complete"]) == (verdict, True)
     assert found["games"] == len(list(read_log(tmp_path / "log"))) < 200
+
+
+@pytest.mark.parametrize(
+    ("bots", "bounds", "words"),
+    [
+        (PAIR, (0, 200), "Passed: house:novice is better."),
+        (PAIR[::-1], (0, 200), "Failed: house:random is not better by 200 Elo."),
+        (PAIR[:1] * 2, (-200, 0), "Passed: house:novice#1 is not worse by 200 Elo."),
+        (PAIR[::-1], (-200, 0), "Failed: house:random is worse."),
+    ],
+)
+def test_a_verdict_claims_no_more_than_its_bounds_show(run_euchre, bots, bounds, words):
+    ran = run_euchre("match", *bots, "--sprt", "--bounds", *bounds, "--seed", "fixed")
+    assert ran.out.splitlines()[-1] == words
+
+
+def test_a_bot_that_will_not_start_leaves_the_last_log_alone(result, run_euchre, tmp_path):
+    log, bot = tmp_path / "log", tmp_path / "typo.py"
+    bot.write_text("def decide(:")
+    result(*PAIR, "--games", 4, "--log", log)
+    assert run_euchre("match", bot, "house:novice", "--log", log).status == 1
+    assert len(list(read_log(log))) == 4
+    result(*PAIR, "--games", 2, "--log", log)
+    assert len(list(read_log(log))) == 2
+    assert "is not a log" in run_euchre("match", *PAIR, "--log", bot).err
+    assert bot.read_text() == "def decide(:"
+
+
+def test_more_cores_than_the_machine_has_open_no_more_lanes(result, monkeypatch):
+    lanes, most_lanes = [], playing.most_lanes
+    monkeypatch.setattr(playing, "most_lanes", lambda *args: lanes.append(most_lanes(*args)) or 1)
+    for options in ([], ["--cores", 100_000], ["--cores", 1]):
+        result(*PAIR, "--games", 2, *options)
+    assert lanes[1:] == [lanes[0], 1]
 
 
 def test_deals_under_way_at_the_verdict_are_left_out(result):
