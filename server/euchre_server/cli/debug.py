@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _WAITING_PORT = 50052
 _STDERR = 2
-_INTERRUPTED = 130
 
 
 def debug(
@@ -69,8 +68,10 @@ def debug(
     so a debugger can stop it for as long as you like.
     """
     import asyncio
+    import logging
 
     from euchre_arena.v1.record_pb2 import GameRecord
+    from euchre_server.arena.logs import configure_logging
     from euchre_server.debug import report
     from euchre_server.debug.recorded_table import RecordedTable, turns_of
     from euchre_server.debug.sitting import Sitting
@@ -112,7 +113,9 @@ def debug(
     if program or wait:
         table = RecordedTable(record, number, wanted)
         sitting = Sitting(table, program, warn)
-        with on_stop_signals(lambda _: sitting.stop()):
+        # Only the arbiter's own failures are worth showing here.
+        configure_logging(logging.ERROR)
+        with on_stop_signals(sitting.stop):
             asyncio.run(sitting.play(port if wait else 0, _STDERR if as_json else None))
         turns = table.asked
 
@@ -135,8 +138,8 @@ def debug(
         warn(found.hint)
     if sitting and sitting.failure:
         raise UserError(sitting.failure)
-    if sitting and sitting.stopped:
-        raise typer.Exit(_INTERRUPTED)
+    if sitting and sitting.signal:
+        raise typer.Exit(128 + sitting.signal)
 
 
 def _seat(record: "GameRecord", typed: str, bot: str) -> int:

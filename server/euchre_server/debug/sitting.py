@@ -55,15 +55,16 @@ class Sitting:
     ) -> None:
         # Why the game could not be fed to its end.
         self.failure: str | None = None
-        self.stopped = False
+        # The first signal that asked us to stop.
+        self.signal: int | None = None
         self._table = table
         self._program = program
         self._say = say
         self._name = program.name if program else "The bot"
 
-    def stop(self) -> None:
-        """End early, keeping the answers so far. A signal handler may call this."""
-        self.stopped = True
+    def stop(self, number: int) -> None:
+        """A signal handler: end early, keeping the answers so far."""
+        self.signal = self.signal or number
 
     async def play(self, port: int = 0, output: int | None = None) -> None:
         """The bot has our terminal, unless `output` is a file descriptor for what it prints."""
@@ -103,7 +104,7 @@ class Sitting:
     async def _until(self, done: Callable[[], bool], awaited: str = "") -> bool:
         """Whether it came to pass, before the bot failed or the user stopped."""
         explain_at = time.monotonic() + _PATIENT_SECONDS
-        while not self.stopped:
+        while not self.signal:
             failure = self._failure()
             if done():
                 return True

@@ -1,4 +1,5 @@
 import json
+import signal
 from dataclasses import replace
 from random import Random
 
@@ -7,6 +8,7 @@ import pytest
 from euchre_arena.v1.arbiter_pb2 import Event, Hello
 from euchre_sdk import load_turn, parse_position
 from euchre_server.arbiter.recording import close_record, open_record
+from euchre_server.debug.sitting import Sitting
 from euchre_server.records.log import log_line
 from tests.harness import EUCHRE, Process, RawBot
 from tests.server.arbiter.tables import Watched
@@ -121,11 +123,24 @@ def test_a_bot_that_dies_is_reported_with_the_turn(run_euchre, log, tmp_path):
     assert "as South (bot2)" in ran.out and "parse_position(" in ran.out
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_the_exit_status_names_the_signal(run_euchre, log, monkeypatch, number):
+    async def play(*_):
+        signal.raise_signal(number)
+
+    monkeypatch.setattr(Sitting, "play", play)
+    assert run_euchre("debug", "log.jsonl", "--seat", 0, "--wait").status == 128 + number
+
+
 def test_it_waits_for_a_bot_that_the_user_starts_and_restarts(log, tmp_path):
     command = [*EUCHRE, "debug", "log.jsonl", "--seat", 0, "--wait", "--port", 0, "--json"]
     with Process(command, tmp_path) as debug:
         debug.until(lambda: "EUCHRE_TOKEN=debug" in debug.err, "the variables")
         server = debug.err.split("EUCHRE_SERVER=")[1].split()[0]
+        # A refusal must leave the JSON whole.
+        with RawBot(server, "a ladder's token") as bot:
+            bot.send(hello=Hello())
+            bot.status()
         with RawBot(server, "debug") as bot:
             bot.send(hello=Hello())
             bot.next("turn")
