@@ -72,6 +72,11 @@ class Match:
         self._handed_on = 0
         self._stopping = False
 
+    @property
+    def dealt(self) -> bool:
+        """Whether any cards have been dealt, which waits until all the bots have connected."""
+        return len(self._shoe.undrawn) < self._terms.deals
+
     def stop(self) -> None:
         """End early, with no gap in the deals handed on. A signal handler may call this."""
         self._stopping = True
@@ -94,7 +99,7 @@ class Match:
         explained = False
         while self._hand_on():
             now = time.monotonic()
-            if len(self._shoe.undrawn) == self._terms.deals:
+            if not self.dealt:
                 ready = now
                 if not explained and now - began > _PATIENT_SECONDS:
                     explained, startup = True, self._terms.startup

@@ -5,12 +5,12 @@ import math
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 from euchre_server.errors import UserError
-from euchre_server.match.deals import mirrored_deal
 from euchre_server.match.launcher import Launcher
 from euchre_server.match.playing import Deal, Match, Terms
 from euchre_server.programs.program import Program
@@ -128,9 +128,6 @@ class RoundRobin:
         title = f"{pairing[0].name} against {pairing[1].name}"
 
         def finished(deal: Deal) -> None:
-            # A match that ends early may hand on a deal from beyond a gap.
-            if deal[0].secret != mirrored_deal(terms.seed, len(outcomes), len(deal)).secret:
-                return
             self._folder.add(pairing, deal)
             show(title)
             if self._match and self.pace.seconds(others, len(outcomes)) > self._time_to_plan():
@@ -147,8 +144,10 @@ class RoundRobin:
             if culprit is None or self._folder.state is None:
                 raise UserError(f"{title}: {failure} Run this again to resume.")
             self._put_out(culprit, failure, printout)
-            self._folder.state.bots[culprit.source].failure = culprit.failure
-            self._folder.save(self._folder.state)
+            # One that did not start has seen no cards, so it gains nothing by another try.
+            if self._match and self._match.dealt:
+                self._folder.state.bots[culprit.source].failure = culprit.failure
+                self._folder.save(self._folder.state)
         elif len(outcomes) > first:
             self.pace.observe(bots, len(outcomes) - first, timing)
 
@@ -172,7 +171,8 @@ class RoundRobin:
                 match.stop()
 
         def keep(line: str) -> None:
-            with printout.open("ab") as file:
+            # An error here would end the thread that reads a bot, and the bot would be blamed.
+            with suppress(OSError), printout.open("ab") as file:
                 if file.tell() < _PRINTOUT_BYTES:
                     file.write(f"{visible(line)}\n".encode(errors="replace"))
 

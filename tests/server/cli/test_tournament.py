@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from euchre_server.records.log import read_log
-from euchre_server.tournament.folder import open_folder
+from euchre_server.tournament.folder import Folder, open_folder
 
 HOUSE = ("house:novice", "house:random")
 CRASHING = """
@@ -17,6 +17,15 @@ def decide(turn):
     return turn.legal_actions[0]
 
 run(decide)
+"""
+# Plays its trial, and then does not start.
+SHY = """
+import os, pathlib
+from euchre_sdk import run
+
+if os.path.exists("tried") and not os.path.exists("mended"):
+    raise SystemExit(7)
+run(lambda turn: pathlib.Path("tried").touch() or turn.legal_actions[0])
 """
 
 
@@ -72,6 +81,29 @@ def test_what_cannot_be_resumed_is_refused_and_left_alone(play):
     assert "upgrade" in refused(*HOUSE)
     state.write_text("{")
     assert "damaged" in refused(*HOUSE)
+
+
+@pytest.mark.slow
+def test_a_bot_that_does_not_start_for_a_pairing_is_tried_again(play):
+    Path("shy.py").write_text(SHY)
+    args = ("shy.py", *HOUSE, "--games", 2, "--rules", "two-handed", "--json")
+    args += ("--allowance", 60, "--startup", 120)
+    [shy] = json.loads(play(*args).out)["out"]
+    assert "status 7 before it connected" in shy["reason"]
+    Path("mended").touch()
+    document = json.loads(play(*args).out)
+    assert (document["out"], len(document["standings"])) == ([], 3)
+
+
+@pytest.mark.slow
+def test_a_bot_is_not_blamed_when_its_output_cannot_be_kept(play, monkeypatch):
+    monkeypatch.setattr(Folder, "printout", lambda *_: Path("nowhere/output.txt"))
+    Path("chatty.py").write_text(
+        "from euchre_sdk import run\nrun(lambda turn: print('hm') or turn.legal_actions[0])"
+    )
+    args = ("chatty.py", HOUSE[0], "--games", 2, "--rules", "two-handed", "--json")
+    document = json.loads(play(*args, "--allowance", 60, "--startup", 120).out)
+    assert [row["faults"] for row in document["standings"]] == [0, 0]
 
 
 @pytest.mark.slow

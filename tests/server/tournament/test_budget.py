@@ -10,7 +10,6 @@ from euchre_engine.rules import STANDARD
 from euchre_server.amounts import read_duration
 from euchre_server.arbiter.clock import Clock
 from euchre_server.errors import UserError
-from euchre_server.match.deals import mirrored_deal
 from euchre_server.match.launcher import LOCAL
 from euchre_server.match.playing import Terms
 from euchre_server.programs.program import Program
@@ -40,10 +39,10 @@ def simulate(monkeypatch, path, budget, slowing=1.0, numbers=range):
 
         async def play(self):
             now[0] += luck.uniform(1, 2)
-            for number in numbers(self.terms.first_deal, self.terms.first_deal + self.terms.deals):
+            for _ in numbers(self.terms.first_deal, self.terms.first_deal + self.terms.deals):
                 if self.stopped:
                     return
-                record = GameRecord(secret=mirrored_deal(self.terms.seed, number, 0).secret)
+                record = GameRecord()
                 record.started.FromMilliseconds(int(now[0] * 1000))
                 now[0] += self.deal * luck.uniform(0.5, 1.5) * (slowing if now[0] > 500 else 1)
                 record.ended.FromMilliseconds(int(now[0] * 1000))
@@ -65,11 +64,6 @@ def test_a_budget_is_met_and_mostly_used(monkeypatch, tmp_path, slowing, fewest)
     playing, took = simulate(monkeypatch, tmp_path, 1200, slowing)
     assert 1000 < took <= 1200
     assert playing.deals >= fewest
-
-
-def test_a_deal_from_beyond_a_gap_is_not_taken_for_the_next(monkeypatch, tmp_path):
-    playing, _ = simulate(monkeypatch, tmp_path, 9999, numbers=lambda *_: [0, 1, 3])
-    assert playing.deals == 2
 
 
 def test_lengths_of_time():
