@@ -103,6 +103,8 @@ def _call(words: set[str], view: View) -> Action | None:
             suit = view.upcard.suit.next.word
             raise NotUnderstood(f"Name a suit, as in {suit}{' alone' if alone else ''}.")
         return NameTrump(suits.pop(), alone)
+    if words == {"a"} and view.partner == view.dealer:
+        raise NotUnderstood("Which one: assist or alone?")
     if suits - {view.upcard.suit}:
         raise NotUnderstood(f"In the first round only {view.upcard.suit.word} can be made trump.")
     return OrderUp(alone)

@@ -22,6 +22,7 @@ def answer(moment, typed):
     made = [OrderUp(), "discard"]
     for move in {
         "first": [],
+        "partner dealt": [Pass()],
         "second": [Pass()] * 4,
         "discard": [OrderUp()],
         "defence": [OrderUp(alone=True), "discard"],
@@ -42,6 +43,8 @@ def answer(moment, typed):
         ("first", "1|p|Pass.|no|turn it down|I'll pass", "pass"),
         ("first", "2|[2]|order it up|pick it up|y|hearts|assist", "order it up"),
         ("first", "3|alone|go alone|order it up alone", "order it up alone"),
+        ("first", "a", "order it up alone"),
+        ("partner dealt", "a|A", "Which one: assist or alone?"),
         ("first", "spades", "In the first round only hearts can be made trump."),
         ("second", "s|spades|♠|name spades|Spade", "name spades"),
         ("second", "clubs alone|alone in clubs|3", "name clubs alone"),
