@@ -60,14 +60,23 @@ class Session:
         self, events: Iterable[arbiter_pb2.Event], decide_all: DecideAll
     ) -> list[arbiter_pb2.Decision]:
         """As `handle` for each event, but with one call for all of the turns."""
-        decisions, asked = [], []
+        # By game. A turn that waited behind a slow call may have been closed since.
+        open_turns = {}
         for event in events:
-            if not event.HasField("turn"):
-                self.handle(event)
-            elif turn := self._read(event.turn):
-                asked.append((event.turn, turn, turn.legal_actions))
+            if event.HasField("turn"):
+                open_turns[event.turn.game_id] = event.turn
+                continue
+            self.handle(event)
+            if event.HasField("fault"):
+                open_turns.pop(event.fault.game_id, None)
+            elif event.HasField("game_ended"):
+                open_turns.pop(event.game_ended.game_id, None)
+        decisions, asked = [], []
+        for message in open_turns.values():
+            if turn := self._read(message):
+                asked.append((message, turn, turn.legal_actions))
             else:
-                decisions.append(_first_legal(event.turn))
+                decisions.append(_first_legal(message))
         if not asked:
             return decisions
         try:

@@ -152,6 +152,20 @@ def test_a_bad_batch_is_explained_once_and_is_not_passed_off_as_moves(decide_all
     assert len(said) == 1 and words in said[0]
 
 
+def test_a_batch_leaves_out_the_turns_that_were_closed_while_they_waited():
+    def late(game_id):
+        return Event(fault={"game_id": game_id, "turn_id": 5})
+
+    def decide_all(turns):
+        asked.extend((each.game_id, each.random_seed) for each in turns)
+        return [each.legal_actions[0] for each in turns]
+
+    asked, session = [], session_of(decide_all)[0]
+    events = [*map(turn, "abcd"), late("a"), turn("a", seed=8), late("b")]
+    session.handle_together([*events, Event(game_ended={"game_id": "c"})], decide_all)
+    assert asked == [("d", 7), ("a", 8)]
+
+
 def test_events_without_a_turn_make_no_call():
     session, said = session_of(print)
     assert session.handle_together([started("a")], lambda turns: 1 / 0) == [] and not said
