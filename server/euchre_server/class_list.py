@@ -71,7 +71,13 @@ def read_class_list(path: Path, id_column: str | None = None) -> ClassList:
         raise UserError(
             f"{path} has {len(body):,} students under its headings: list 1 to {MOST_STUDENTS:,}."
         )
-    return ClassList(headings[columns[0]], _students(path, headings, columns[0], body))
+    column = columns[0]
+    if not any(row[column] for row in body.values() if column < len(row)):
+        raise UserError(
+            f"{path}: the column {headings[column]!r} is empty. "
+            "Name the one that holds the ids with --id-column HEADING."
+        )
+    return ClassList(headings[column], _students(path, headings, column, body))
 
 
 def _text(path: Path) -> str:

@@ -73,3 +73,10 @@ def test_the_codes_in_a_file_of_invitations_are_not_taken_for_particulars(read):
 def test_a_faulty_list_is_refused_by_its_cause(read, content, words):
     with pytest.raises(UserError, match=words):
         read(content)
+
+
+def test_an_empty_column_of_ids_points_to_the_flag_that_chooses_another(tmp_path):
+    path = tmp_path / "class.csv"
+    path.write_text("Name,ID number,Email address\nAnn,,ann@example.org\nBob\n", "utf-8")
+    with pytest.raises(UserError, match=r"'ID number' is empty.*--id-column"):
+        read_class_list(path)
