@@ -4,11 +4,13 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from euchre_ladder.store import StoreError
 from euchre_ladder.store.actions import Action, Actions
 
 _LOOK_SECONDS = 1.0
+_JUST_BEFORE, _MOST_JUST_BEFORE = timedelta(minutes=1), 100
 
 Reaction = Callable[[Action], Awaitable[None]]
 
@@ -19,6 +21,12 @@ class Heeding:
         self._actions = actions
         self._heeded = actions.newest()
         self._reactions: dict[str, list[Reaction]] = defaultdict(list)
+
+    def just_missed(self) -> list[Action]:
+        """Blocks, to read the last actions that are too early to be heeded."""
+        since = datetime.now(UTC) - _JUST_BEFORE
+        last = self._actions.after(self._heeded - _MOST_JUST_BEFORE)
+        return [action for action in last if action.number <= self._heeded and action.at > since]
 
     def on(self, name: str, reaction: Reaction) -> None:
         """A reaction that raises StoreError is tried again, so it must bear repeating."""

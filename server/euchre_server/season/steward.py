@@ -43,6 +43,9 @@ class Steward:
         self._deadlines, self._work = asyncio.Event(), asyncio.Event()
         self._playing: dict[str, Final] = {}
         self._trials: list[Action] = []
+        # An arena holds its folder, and so seems to be running, a moment before it heeds anything.
+        for action in heeding.just_missed():
+            self._note_trial(action)
         for name in ("season open", "season deadline", "season final", "season stop", TRIAL, SPEED):
             heeding.on(name, self._heed)
 
@@ -51,16 +54,17 @@ class Steward:
             tasks.create_task(self._keep_deadlines())
             tasks.create_task(self._hold_finals())
 
-    async def _heed(self, action: Action) -> None:
+    def _note_trial(self, action: Action) -> None:
         if action.name == TRIAL:
             self._trials.append(action)
         elif action.name == SPEED:
             # Another leader has answered it.
             answer = action.details.items()
             self._trials = [each for each in self._trials if not each.details.items() <= answer]
-        elif action.name == "season stop" and (
-            final := self._playing.get(action.details["season"])
-        ):
+
+    async def _heed(self, action: Action) -> None:
+        self._note_trial(action)
+        if action.name == "season stop" and (final := self._playing.get(action.details["season"])):
             final.stop()
         self._deadlines.set()
         self._work.set()
