@@ -133,7 +133,7 @@ def test_the_forecast_goes_by_the_entries_ratings_on_the_seasons_ladder(final, s
         store.standings.save("pairs", [Rating(id, e, e, e, 1, 1) for id, e in elos.items()], 0)
         ran = final("--dry-run", "--json")
         assert ("no rating on pairs (2 of 2)" in ran.err) == (not elos)
-        return json.loads(ran.out)["plan"]["margin"]
+        return json.loads(ran.out)["plan"]["announced_margin"]
 
     even = margin({late: 2000, ann: 1000, bob: 1000})
     assert margin({ann: 1400, bob: 1000}) == pytest.approx(even * (121 / 40) ** 0.5, rel=0.02)

@@ -50,12 +50,19 @@ def described(season: "Season") -> dict[str, object]:
         "requires_source": season.requires_source,
         "pace": _pace(season),
         "plan": season.plan and planned(season.plan),
-        "seconds_spent": season.progress and round(season.progress.seconds, 1),
+        "used_seconds": season.progress and round(season.progress.seconds, 1),
     }
 
 
 def planned(plan: "Plan") -> dict[str, object]:
-    return {key: value for key, value in asdict(plan).items() if key != "speed"}
+    return {
+        "budget_seconds": plan.seconds,
+        "pace": plan.pace,
+        "rounds": plan.rounds,
+        "announced_games": plan.games,
+        "announced_margin": plan.margin,
+        "stopped": plan.stopped,
+    }
 
 
 def clock_words(season: "Season", pace: float) -> str:
