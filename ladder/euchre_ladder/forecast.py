@@ -15,12 +15,8 @@ import numpy as np
 
 from euchre_ladder.field import Floats
 from euchre_ladder.finals import Meetings, Shape, Speed, draw, is_swiss, swiss
-from euchre_ladder.results import Z95, Rating
+from euchre_ladder.results import ELO, PRIOR_ELO, PRIOR_PRECISION, Z95, Rating
 
-_ELO = 400 / math.log(10)
-# The standard deviation of the fit's prior.
-_PRIOR_ELO = 400.0
-_PRIOR_PRECISION = (_ELO / _PRIOR_ELO) ** 2
 _ROUNDS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
 # More rounds bring more opponents, which is worth this much of the precision.
 _FOR_VARIETY = 1.03
@@ -52,12 +48,12 @@ def expected_margin(shape: Shape, planned: Schedule, known: Sequence[Rating]) ->
     random = Random(0)
     centre = statistics.fmean(rating.elo for rating in known) if known else 0.0
     beliefs = [(rating.elo, (rating.high - rating.elo) / Z95) for rating in known]
-    beliefs = [*beliefs, *[(centre, _PRIOR_ELO)] * shape.entries][: shape.entries]
+    beliefs = [*beliefs, *[(centre, PRIOR_ELO)] * shape.entries][: shape.entries]
     errors = []
     for _ in range(math.ceil(_IMAGINED / shape.entries)):
-        strengths = np.array([random.gauss(*belief) for belief in beliefs]) / _ELO
+        strengths = np.array([random.gauss(*belief) for belief in beliefs]) / ELO
         errors.append(_error(shape, planned, strengths, random))
-    return Z95 * _ELO * statistics.median(errors)
+    return Z95 * ELO * statistics.median(errors)
 
 
 def _error_if_even(shape: Shape, planned: Schedule) -> float:
@@ -72,7 +68,7 @@ def _error_if_even(shape: Shape, planned: Schedule) -> float:
 
 def _error(shape: Shape, planned: Schedule, strengths: Floats, random: Random) -> float:
     """The median standard error from the field's mean, after rounds paired as a final's are."""
-    met, told = Meetings(), _PRIOR_PRECISION * np.eye(shape.entries)
+    met, told = Meetings(), PRIOR_PRECISION * np.eye(shape.entries)
     for played in range(planned.rounds):
         if shape.heats > 1 and is_swiss(played, planned.rounds):
             rated = list(map(random.gauss, strengths, told.diagonal() ** -0.5))
@@ -81,7 +77,7 @@ def _error(shape: Shape, planned: Schedule, strengths: Floats, random: Random) -
             heats = draw(range(shape.entries), shape, met, random)
         told += _information(heats, shape.sides, planned.deals, strengths)
     # Only the prior tells of the mean itself, and its doubt is no part of a distance from it.
-    variances = np.linalg.inv(told).diagonal() - 1 / (_PRIOR_PRECISION * shape.entries)
+    variances = np.linalg.inv(told).diagonal() - 1 / (PRIOR_PRECISION * shape.entries)
     return math.sqrt(np.median(variances))
 
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-_Z95 = 1.959964
+from euchre_ladder.results import ELO, Z95
+
 _UNKNOWN_ELO = 2000.0
 
 # About the variance of one deal swept by either bot. Counting it in keeps the interval open when
@@ -62,7 +63,7 @@ def estimate(samples: Mapping[tuple[int, int], int], sides: int) -> Estimate:
     # Wilson's interval, which on the log-odds scale is symmetric and has this closed form.
     share = shares_won / (shares_won + shares_lost)
     information = games / inflation * share * (1 - share)
-    margin = 400 / math.log(10) * 2 * math.asinh(_Z95 / (2 * math.sqrt(information)))
+    margin = ELO * 2 * math.asinh(Z95 / (2 * math.sqrt(information)))
     return Estimate(elo, elo - margin, elo + margin)
 
 
@@ -101,7 +102,7 @@ class LeadSums:
         unseen = _UNSEEN_SQUARED_LEAD * self.hands / self._deals
         freedom = self._deals - 1
         # Student's t, to the first order.
-        deviates = _Z95 + (_Z95**3 + _Z95) / (4 * freedom)
+        deviates = Z95 + (Z95**3 + Z95) / (4 * freedom)
         margin = deviates * math.sqrt(seen * self._deals / freedom + unseen) / self.hands
         return Lead(mean, max(mean - margin, -self._most), min(mean + margin, self._most))
 
@@ -112,4 +113,4 @@ def elo_per_point(target: int, scored: float, variance: float) -> float:
     A side scores `scored` a hand, so a game lasts about `target / scored` hands. Over those the
     lead adds up to something near normal, with `variance` for each.
     """
-    return 400 / math.log(10) * _LOG_ODDS_PER_DEVIATE * math.sqrt(target / scored / variance)
+    return ELO * _LOG_ODDS_PER_DEVIATE * math.sqrt(target / scored / variance)

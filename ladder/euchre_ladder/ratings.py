@@ -4,7 +4,6 @@ docs/ratings.md gives the model. In here strengths are natural log-odds.
 """
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -12,13 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_ladder.field import Field, Floats, read_field
-from euchre_ladder.results import ANCHOR_ELO, Z95, Rating, Result
+from euchre_ladder.results import ANCHOR_ELO, ELO, PRIOR_PRECISION, Z95, Rating, Result
 from euchre_ladder.scoresheet import Ints, Scoresheet
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
-_ELO = 400 / math.log(10)
-_PRIOR_PRECISION = (_ELO / 400) ** 2  # A standard deviation of 400 Elo.
 _TOLERANCE = 1e-3  # On the last Newton step, which leaves an error of about its square.
 _ROUGH_TOLERANCE = 0.2
 _MOST_STEPS = 200
@@ -56,8 +53,8 @@ def fit(results: Iterable[Result], anchor: int) -> list[Rating]:
                 field, strength, version, tables, variance[version]
             )
 
-    elos = (ANCHOR_ELO + _ELO * (rated - strength[origin].mean())).tolist()
-    margins = (Z95 * _ELO * np.sqrt(variance)).tolist()
+    elos = (ANCHOR_ELO + ELO * (rated - strength[origin].mean())).tolist()
+    margins = (Z95 * ELO * np.sqrt(variance)).tolist()
     ratings = [
         Rating(version_id, elo, elo - margin, elo + margin, played, won)
         for version_id, elo, margin, played, won in zip(
@@ -93,7 +90,7 @@ def _prior(field: Field) -> Floats:
     precision[:versions, :versions] -= 1 / versions
     precision[versions:, :versions] = -typical
     precision[:versions, versions:] = -typical[:, None]
-    return _PRIOR_PRECISION * precision
+    return PRIOR_PRECISION * precision
 
 
 def _typical(field: Field) -> Floats:
@@ -280,13 +277,13 @@ def _charge_forfeits(
         chance = _softmax(without + share * at)
         expected = (share * chance).sum(axis=0)
         information = (share**2 * chance).sum(axis=0) - expected**2
-        pull = earned - (expected * count).sum() - _PRIOR_PRECISION * (at - centre)
-        return float(pull), float((information * count).sum() + _PRIOR_PRECISION)
+        pull = earned - (expected * count).sum() - PRIOR_PRECISION * (at - centre)
+        return float(pull), float((information * count).sum() + PRIOR_PRECISION)
 
     # The pull falls as the strength rises, so bisection can catch a Newton step that overshoots.
     at = float(strength[version])
     _, before = balance(at, count * (player == version).any(axis=0))
-    reach = count.sum() / _PRIOR_PRECISION + abs(at - centre)
+    reach = count.sum() / PRIOR_PRECISION + abs(at - centre)
     below, above = centre - reach, centre + reach
     for _ in range(_MOST_STEPS):
         pull, information = balance(at, count)

@@ -1,9 +1,15 @@
 """What the ratings are fitted from, and what a fit gives back."""
 
+import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
 ANCHOR_ELO = 1000.0
+ELO = 400 / math.log(10)
+"""The Elo in one unit of natural log-odds."""
+PRIOR_ELO = 400.0
+"""The standard deviation of the fit's prior."""
+PRIOR_PRECISION = (ELO / PRIOR_ELO) ** 2
 Z95 = 1.959964
 """The standard errors from a rating to either end of its interval."""
 
