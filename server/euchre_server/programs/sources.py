@@ -19,12 +19,14 @@ OUTPUT_FOLDERS = ("build", "dist", "node_modules", "out", "target")
 SCRIPTS = (".py", ".js", ".mjs", ".ts", ".rb", ".sh", ".jar")
 _CACHES = ("__pycache__", "node_modules")
 _LEAVINGS = (".pyc", ".log", ".jsonl", "~")
+# Deeper down, a packed log is more likely to be a bot's data.
+_TOP_LEAVINGS = (*_LEAVINGS, ".jsonl.gz")
 
 
 def folder_files(folder: Path, patterns: Sequence[str]) -> set[str]:
     """The manifest, and what its `files` match or else all but hidden files, caches and logs."""
     if not patterns:
-        found = list(_walk(folder, skipping=OUTPUT_FOLDERS))
+        found = list(_walk(folder, whole=True))
     else:
         found = [file for pattern in patterns for file in matching(folder, pattern)]
     return {MANIFEST, *(file.relative_to(folder).as_posix() for file in found)}
@@ -33,7 +35,7 @@ def folder_files(folder: Path, patterns: Sequence[str]) -> set[str]:
 def matching(folder: Path, pattern: str) -> Iterator[Path]:
     """The files that one entry of `files` stands for. A wildcard matches no cache."""
     if pattern == ".":
-        yield from _walk(folder, skipping=OUTPUT_FOLDERS)
+        yield from _walk(folder, whole=True)
         return
     named = Path(pattern).parts
     for path in folder.glob(pattern):
@@ -43,7 +45,7 @@ def matching(folder: Path, pattern: str) -> Iterator[Path]:
         if parts and parts[0] in OUTPUT_FOLDERS and parts[0] not in named:
             continue
         if path.is_dir():
-            yield from _walk(path, skipping=() if parts else OUTPUT_FOLDERS)
+            yield from _walk(path, whole=not parts)
         elif path.is_file():
             yield path
 
@@ -105,19 +107,22 @@ def version(contents: Mapping[str, str]) -> str:
     return hashlib.sha256(whole).hexdigest()[:VERSION_CHARACTERS]
 
 
-def _walk(top: Path, skipping: Sequence[str] = ()) -> Iterator[Path]:
+def _walk(top: Path, *, whole: bool = False) -> Iterator[Path]:
+    """`whole` says that `top` is the bot's own folder."""
     for parent, folders, files in os.walk(top):
         here = Path(parent)
+        at_top = whole and here == top
+        leavings = _TOP_LEAVINGS if at_top else _LEAVINGS
         folders[:] = [
             name
             for name in folders
             # A node_modules that was named needs those nested in it.
             if (not _unseen(name) or name == top.name == "node_modules")
-            and not (here == top and name in skipping)
+            and not (at_top and name in OUTPUT_FOLDERS)
             and not (here / name / "pyvenv.cfg").exists()
         ]
         for name in files:
-            if not _unseen(name) and not name.endswith(_LEAVINGS) and (here / name).is_file():
+            if not _unseen(name) and not name.endswith(leavings) and (here / name).is_file():
                 yield here / name
 
 

@@ -75,6 +75,7 @@ def test_a_version_follows_the_sources_and_not_output_caches_or_logs(folder, wri
         "node_modules/a",
         "env/pyvenv.cfg",
         "games.jsonl",
+        "games.jsonl.gz",
     ]:
         write(f"b/{name}", "x")
     write("b/bot.bin", "built by hand")
