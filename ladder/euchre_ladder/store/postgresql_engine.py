@@ -5,6 +5,7 @@ from typing import Any
 import psycopg
 from psycopg.abc import PQGen
 from sqlalchemy import URL, Engine, Integer, create_engine, event
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 MOST_CONNECTIONS = 8
 """Of one Database. They are made as they are needed."""
@@ -46,12 +47,18 @@ class _Connection(psycopg.Connection[Any]):
         raise psycopg.OperationalError(f"no answer came in {self.silence_seconds:g} s")
 
 
+def connecting_options(address: URL) -> dict[str, Any]:
+    """For psycopg's `connect`. libpq would not read an address as SQLAlchemy writes it."""
+    _, options = PGDialect_psycopg().create_connect_args(address)  # type: ignore[no-untyped-call]
+    return {**_CONNECTING, **options, "client_encoding": "UTF8"}
+
+
 def postgresql_engine(
     address: URL, busy_seconds: float, statement_seconds: float, idle_seconds: float
 ) -> Engine:
     engine = create_engine(
         address.set(drivername="postgresql+psycopg"),
-        connect_args={k: v for k, v in _CONNECTING.items() if k not in address.query},
+        connect_args=connecting_options(address),
         hide_parameters=True,
         # Whatever the server's default, a writer must see all that came before its lock.
         isolation_level="READ COMMITTED",
@@ -76,7 +83,6 @@ def postgresql_engine(
 
     @event.listens_for(engine, "do_connect")
     def connect(_: object, __: object, args: list[Any], options: dict[str, Any]) -> _Connection:
-        options["client_encoding"] = "UTF8"
         connection = _Connection.connect(*args, **options)
         connection.silence_seconds = statement_seconds * _GRACE
         try:

@@ -16,12 +16,13 @@ import structlog
 from euchre_ladder.accounts import Version
 from euchre_ladder.rota import Rota
 from euchre_ladder.store import Store, StoreError
+from euchre_server.arena.job_failures import why_failed
 from euchre_server.arena.ladder import Ladder
 from euchre_server.hosting.heat import Heat
 from euchre_server.hosting.resuming import Attempts
 from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
-from euchre_server.jobs import place_of
+from euchre_server.jobs import JobFailed, place_of
 from euchre_server.worker.crew import Claim, Crew
 from euchre_server.worker.offer import FOR_CHECKS, Offer, runtimes_of
 
@@ -77,6 +78,11 @@ class Roster:
     def review(self) -> None:
         """Take in that a version was submitted, chosen or retired."""
         self._changed.set()
+
+    async def take_over(self) -> None:
+        """Stop an earlier leader's heats, a final's too, before this one counts or sends any."""
+        if self._crew.queued:
+            await asyncio.to_thread(self._crew.take_over)
 
     async def run(self) -> None:
         """Sleeps for as long as no hosted bot is due."""
@@ -214,13 +220,13 @@ class Roster:
         self, playing: Awaitable[Outcome], rota: Rota, versions: list[Version], claim: Claim | None
     ) -> None:
         began = time.monotonic()
+        outcome = Outcome(failed={versions[0].id})
         try:
             outcome = await playing
+        except JobFailed as error:
+            log.error("a spell of hosted games failed", reason=why_failed(error))
         except Exception:
-            # A worker that is still starting has no reply when a final stops it.
-            if not self._aside:
-                log.exception("a spell of hosted games failed")
-            outcome = Outcome(failed={versions[0].id})
+            log.exception("a spell of hosted games failed")
         now = time.monotonic()
         for version in versions:
             games, failed = outcome.games.get(version.id, 0), version.id in outcome.failed

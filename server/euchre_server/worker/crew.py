@@ -119,6 +119,13 @@ class Crew:
         self._required = runtimes
         self.look()
 
+    def take_over(self) -> None:
+        """Withdraw every errand of its kind, whoever sent it. Blocks."""
+        assert self._queue
+        # If this fails, they are dropped once nobody has asked after them for a while.
+        with suppress(StoreError):
+            self._queue.withdraw_all(f"{self._kind}:")
+
     async def watch(self, changed: Callable[[], None]) -> None:
         """Keep `workers` current and the queue tidy, until cancelled."""
         before: list[Offer] = []
@@ -148,7 +155,7 @@ class Crew:
     ) -> Any:
         """As `Jobs.run`, but the job is also given the `place` where it runs. Ends the claim.
 
-        Gives None if the job was cut short on a worker, and `resume` or `close` left it at that.
+        Gives None if the job was cut short, and `resume` or `close` left it at that.
         """
         claim = claim or self.claim()
         running = asyncio.create_task(self._see_through(job, claim, resume, arguments))
@@ -185,7 +192,7 @@ class Crew:
                     await asyncio.sleep(_ASK_SECONDS)
                     self._settle(claim)
                 elif not claim.at:
-                    return await self._pool.run(job, place=self._place, **arguments)
+                    return await self._run_here(job, claim, arguments)
                 else:
                     errand = f"{self._kind}:{secrets.token_hex(8)}"
                     reply = await self._send(errand, job, claim, arguments)
@@ -206,6 +213,15 @@ class Crew:
             return None
         finally:
             self.release(claim)
+
+    async def _run_here(self, job: str, claim: Claim, arguments: Arguments) -> Any:
+        try:
+            return await self._pool.run(job, place=self._place, **arguments)
+        except JobFailed:
+            # A process that is still starting has no reply when it is stopped.
+            if claim.stopped:
+                return None
+            raise
 
     async def _send(self, errand: str, job: str, claim: Claim, arguments: Arguments) -> Arguments:
         """The reply: a `result`, an `error`, or why it was `left`, which is no fault of the job."""

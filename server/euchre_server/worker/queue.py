@@ -92,6 +92,10 @@ class Queue:
         self._run("UPDATE errands SET withdrawn = true WHERE id = :id", id=errand)
         return [id for (id,) in self._run("SELECT id FROM games WHERE errand = :id", id=errand)]
 
+    def withdraw_all(self, prefix: str) -> None:
+        """Those whose ids begin so."""
+        self._run("UPDATE errands SET withdrawn = true WHERE starts_with(id, :p)", p=prefix)
+
     def forget(self, errand: str) -> None:
         self._run("DELETE FROM errands WHERE id = :id", id=errand)
 

@@ -17,6 +17,8 @@ import structlog
 
 from euchre_ladder.store import Store, StoreError
 from euchre_ladder.store.postgresql import postgresql_address
+from euchre_ladder.store.postgresql_engine import connecting_options
+from euchre_server.arena.job_failures import why_failed
 from euchre_server.hosting.uploads import Uploads
 from euchre_server.jobs import JobFailed, Place, Pool
 from euchre_server.season.heat import unpacking_place
@@ -77,10 +79,10 @@ class Worker:
 
     async def _take_jobs(self, kind: str) -> None:
         """Procrastinate's worker stops when the database does, so it is started again."""
-        address = postgresql_address(self._place["database"]).set(drivername="postgresql")
+        options, told = connecting_options(postgresql_address(self._place["database"])), False
         while True:
             connector = procrastinate.PsycopgConnector(
-                conninfo=address.render_as_string(hide_password=False),
+                kwargs=options,
                 configure=_use_schema,
                 min_size=1,
                 max_size=2,
@@ -90,8 +92,10 @@ class Worker:
             for job in JOBS:
                 if JOBS[job] == kind:
                     app.task(name=job)(partial(self._take, job))
-            with suppress(procrastinate.exceptions.ConnectorException, psycopg.Error):
+            opened = False
+            try:
                 async with app.open_async():
+                    opened, told = True, False
                     await app.run_worker_async(
                         queues=[queue_name(self._offer.name, kind)],
                         concurrency=self._at_once[kind],
@@ -100,6 +104,11 @@ class Worker:
                         fetch_job_polling_interval=2 * _BEAT_SECONDS,
                         install_signal_handlers=False,
                     )
+            except (procrastinate.exceptions.ConnectorException, psycopg.Error) as error:
+                # Its beats may get through meanwhile, as when the server has no more connections.
+                if not (opened or told):
+                    told, reason = True, str(error.__cause__ or error)
+                    log.error("cannot take jobs, and will keep trying", kind=kind, reason=reason)
             # Its own failure on the way out may have taken the place of a cancellation.
             if (task := asyncio.current_task()) and task.cancelling():
                 return
@@ -120,8 +129,8 @@ class Worker:
             reply = {"result": await self._pools[JOBS[job]].run(job, **given)}
             log.info("job done", job=job, errand=errand)
         except JobFailed as error:
-            reply = {"error": str(error)}
-            log.error("job failed", job=job, errand=errand, reason=str(error))
+            reply = {"error": why_failed(error)}
+            log.error("job failed", job=job, errand=errand, reason=reply["error"])
         await self._until_done(self._queue.reply, errand, json.dumps(reply))
 
     async def _keep_beating(self) -> None:

@@ -2,15 +2,18 @@
 
 import asyncio
 import json
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from structlog.testing import capture_logs
 
 pytest.importorskip("procrastinate")
 
+from euchre_ladder.store import StoreError
 from euchre_server.jobs import JobFailed, place_of
 from euchre_server.worker import crew as crews
 from euchre_server.worker import layout, working
@@ -191,6 +194,79 @@ def test_a_job_that_nobody_waits_for_is_stopped_and_deleted(play, monkeypatch):
         await until(lambda: not rig.rows("procrastinate_jobs") + rig.rows("errands"))
 
     play(test)
+
+
+def test_a_job_at_home_that_dies_as_it_is_stopped_has_not_failed(play):
+    async def test(rig):
+        crew = rig.crew()
+        failing, stopped = start(crew), start(crew)
+        (await rig.begun.get()).over.set_exception(JobFailed("it died"))
+        with pytest.raises(JobFailed):
+            await failing
+        (await rig.begun.get()).over.set_exception(JobFailed("it died"))
+        await crew.close()
+        assert await stopped is None
+
+    play(test)
+
+
+def test_a_new_leader_stops_the_heats_of_the_last_and_no_review(play):
+    async def test(rig):
+        crew = rig.crew()
+        await rig.hire("worker")
+        rig.queue.send("heats:old", "worker", "heats", HEAT, "{}")
+        heat = await rig.begun.get()
+        rig.queue.send("reviews:old", "worker", "reviews", REVIEW, "{}")
+        await rig.begun.get()
+        crew.take_over()
+        assert [rig.queue.note(id, ["a"]) for id in ("heats:old", "reviews:old")] == [False, True]
+        await until(heat.over.cancelled)
+
+    play(test)
+
+
+def test_a_job_that_meets_an_outage_is_logged_without_a_traceback(play):
+    async def test(rig):
+        crew = rig.crew()
+        await rig.hire("worker")
+        running = start(crew)
+        try:
+            raise StoreError("It is away.") from OSError()
+        except StoreError:
+            (await rig.begun.get()).over.set_exception(JobFailed(traceback.format_exc()))
+        (await rig.begun.get()).over.set_result("done")
+        assert await running == "done"
+
+    with capture_logs() as logged:
+        play(test)
+    assert [entry["reason"] for entry in logged if "reason" in entry] == ["It is away."] * 2
+
+
+def test_a_worker_takes_jobs_at_any_address_that_the_arena_can_use(play):
+    async def test(rig):
+        rig.postgres.sql(rig.database, "CREATE ROLE spaced LOGIN SUPERUSER PASSWORD 'two words'")
+        rig.database = rig.database.replace(f"euchre:{rig.postgres.password}", "spaced:two%20words")
+        rig.database += "?options=-c%20work_mem%3D8MB"
+        crew = rig.crew()
+        await rig.hire("worker")
+        running = start(crew)
+        (await rig.begun.get()).over.set_result("done")
+        assert await running == "done"
+
+    play(test)
+
+
+def test_a_worker_that_cannot_take_jobs_says_so_once(play, monkeypatch):
+    async def test(rig):
+        opening = Mock(side_effect=working.psycopg.OperationalError("no room"))
+        monkeypatch.setattr(working.procrastinate.App, "open_async", opening)
+        rig.crew()
+        await rig.hire("worker", sandboxes=0)
+        await until(lambda: opening.call_count > 2)
+
+    with capture_logs() as logged:
+        play(test)
+    assert [(e["kind"], e["reason"]) for e in logged if "reason" in e] == [("reviews", "no room")]
 
 
 def test_a_worker_runs_only_its_own_jobs_and_in_its_own_place(play):
