@@ -169,6 +169,7 @@ class Arena:
 
     async def _lead(self) -> None:
         """The work that only one arbiter may do."""
+        await self.roster.take_over()
         async with asyncio.TaskGroup() as tasks:
             for work in (
                 *(ladder.rater.run() for ladder in self.ladders.values()),
@@ -189,9 +190,9 @@ class Arena:
         """Take in what was done through the other arbiters."""
         await self.switchboard.look()
         for ladder in self.ladders.values():
-            await ladder.rater.look(leading=self.peers.leading)
+            await ladder.rater.look(self.peers.ask, leading=self.peers.leading)
         if self.peers.leading:
-            hosted = await asyncio.to_thread(self.store.uploads.playing)
+            hosted = await self.peers.ask(self.store.uploads.playing)
             if hosted != self._hosted:
                 self._hosted = hosted
                 self.roster.review()

@@ -8,7 +8,6 @@ import asyncio
 import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -31,6 +30,7 @@ log = structlog.get_logger()
 class Peers(Lease):
     def __init__(self, store: Store, settings: Settings, *, alone: bool) -> None:
         """Blocks on the store. Raises UserError if a running arbiter's ladders play otherwise."""
+        super().__init__()
         self.alone = alone
         self.name = process_name()
         self.leading = False
@@ -43,8 +43,6 @@ class Peers(Lease):
         self._leases = store.leases
         self._terms = self.name, settings.arbiters.lease_seconds, written(settings.ladders)
         self._turned = asyncio.Event()
-        # Its own, so that no crowd of calls can keep a renewal waiting.
-        self._thread = ThreadPoolExecutor(1)
         if alone:
             store.games.void_running()
         self._hold(self._leases.take(*self._terms))
@@ -65,21 +63,22 @@ class Peers(Lease):
     ) -> None:
         """Renew the lease. `look` is for reading what others may have changed since the last time.
 
-        `on_loss` is called as a new lease replaces one that the others ended.
+        The next renewal waits for it, so it must read through `ask`. `on_loss` is called as a new
+        lease replaces one that the others ended.
         """
         interval = self._terms[1] / RENEWALS_A_TERM
         while True:
             await asyncio.sleep(interval if self.alone else min(interval, _LOOK_SECONDS))
             with suppress(StoreError):
-                if self.alone and len(await self._ask(self._leases.holders)) == 1:
+                if self.alone and len(await self.ask(self._leases.holders)) == 1:
                     continue
                 report = json.dumps({name: sorted(ids) for name, ids in online().items()})
-                if renewal := await self._ask(self._leases.renew, self.id, report):
+                if renewal := await self.ask(self._leases.renew, self.id, report):
                     self._take_in(renewal)
                 else:
                     log.error("lease lost", reason="out of touch for too long: its games are void")
                     self._lead(False)
-                    self._hold(await self._ask(self._leases.take, *self._terms))
+                    self._hold(await self.ask(self._leases.take, *self._terms))
                     on_loss()
                 if not self.alone:
                     await look()
@@ -100,7 +99,7 @@ class Peers(Lease):
     async def leave(self) -> None:
         """Let another lead at once. If this fails, the lease runs out by itself."""
         with suppress(StoreError):
-            await self._ask(self._leases.give_up, self.id)
+            await self.ask(self._leases.give_up, self.id)
         self._thread.shutdown(wait=False)
 
     def _hold(self, lease: Holder) -> None:
@@ -131,6 +130,3 @@ class Peers(Lease):
         while self.leading != leading:
             self._turned.clear()
             await self._turned.wait()
-
-    def _ask(self, call: Callable[..., Any], *arguments: object) -> Awaitable[Any]:
-        return asyncio.get_running_loop().run_in_executor(self._thread, call, *arguments)

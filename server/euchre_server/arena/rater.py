@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ import structlog
 from euchre_ladder.ranking import Recency
 from euchre_ladder.results import ANCHOR_ELO, Rating
 from euchre_ladder.store import Store, StoreError
+from euchre_server.arena.job_failures import why_failed
 from euchre_server.jobs import JobFailed, Jobs, give_way
 from euchre_server.metrics.instruments import FIT, FIT_FAILURES
 
@@ -90,17 +91,20 @@ class Rater:
                 return
         await self.outdate().wait()
 
-    async def look(self, *, leading: bool) -> None:
-        """Take in the games that others have stored, or else the leader's fit."""
+    async def look(self, ask: Callable[..., Awaitable[Any]], *, leading: bool) -> None:
+        """Take in the games that others have stored, or else the leader's fit.
+
+        `ask` calls the store from a thread.
+        """
         if leading:
-            newest = await asyncio.to_thread(self._store.games.newest, self._ladder)
+            newest = await ask(self._store.games.newest, self._ladder)
             if newest > self._newest:
                 self._newest = newest
                 self.outdate()
         else:
-            through = await asyncio.to_thread(self._store.standings.through, self._ladder)
+            through = await ask(self._store.standings.through, self._ladder)
             if through > self._through:
-                self._take(await asyncio.to_thread(self._store.standings.ratings, self._ladder))
+                self._take(await ask(self._store.standings.ratings, self._ladder))
                 self._through = through
 
     async def run(self) -> None:
@@ -118,9 +122,7 @@ class Rater:
                 fitted = await self._jobs.run(f"{__name__}:refit", **self._arguments)
             except JobFailed as error:
                 FIT_FAILURES.inc()
-                # A database that is away needs no traceback.
-                reason = str(error).rpartition(f".{StoreError.__name__}: ")[2].strip()
-                log.error("cannot fit ratings", reason=reason)
+                log.error("cannot fit ratings", reason=why_failed(error))
                 await asyncio.sleep(_REST_AFTER_FAILURE)
             else:
                 FIT.observe(fitted["seconds"])

@@ -64,7 +64,7 @@ class Switchboard:
 
     async def look(self) -> None:
         """End the streams of bots that have connected, or been registered again, elsewhere."""
-        for claim in await asyncio.to_thread(self._connections.after, self._heeded):
+        for claim in await self._peers.ask(self._connections.after, self._heeded):
             self._heeded = claim.number
             if claim.lease in self._peers.ids or claim.number < self._claims.get(claim.bot_id, 0):
                 continue

@@ -1,6 +1,8 @@
 """Arbiters on one database, within one process."""
 
 import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from unittest.mock import AsyncMock, Mock
 
@@ -9,10 +11,13 @@ from structlog.testing import capture_logs
 
 from euchre_ladder.results import Rating
 from euchre_ladder.store import Store, sqlite_url
+from euchre_server.arena.arena import Arena
+from euchre_server.arena.lease import JobLease
 from euchre_server.arena.peers import Peers
 from euchre_server.arena.rater import Rater
 from euchre_server.arena.settings import LadderSettings, Settings
 from euchre_server.errors import UserError
+from tests.harness.waiting import DEADLINE
 
 
 @pytest.fixture
@@ -71,6 +76,36 @@ def test_a_follower_reads_the_leaders_fit_once_and_runs_none(store):
     rater.on_fit = Mock()
     store.standings.save("open", fit, 300)
     for _ in range(2):
-        asyncio.run(rater.look(leading=False))
+        asyncio.run(rater.look(asyncio.to_thread, leading=False))
     rater.on_fit.assert_called_once_with(fit)
     assert (rater.strong, jobs.run.called) == ({version.id}, False)
+
+
+@pytest.mark.parametrize("holder", ["arbiter", "job"])
+def test_a_lease_is_renewed_while_other_work_has_every_thread(store, tmp_path, monkeypatch, holder):
+    monkeypatch.setattr("euchre_server.arena.peers._LOOK_SECONDS", 0.01)
+    monkeypatch.setattr("euchre_server.arena.lease.RENEWALS_A_TERM", 1000)
+    arena = Arena(Settings(), store, sqlite_url(tmp_path / "arena.sqlite"), tmp_path)
+    arena.peers.alone = False
+    monkeypatch.setattr(store.leases, "renew", renew := Mock(wraps=store.leases.renew))
+
+    async def hold():
+        if holder == "arbiter":
+            await arena.peers.keep(dict, Mock(), arena._look)
+        async with JobLease(store):
+            await asyncio.Event().wait()
+
+    async def test():
+        loop, unpacked = asyncio.get_running_loop(), threading.Event()
+        loop.set_default_executor(ThreadPoolExecutor(1))
+        loop.run_in_executor(None, unpacked.wait)
+        holding = asyncio.create_task(hold())
+        try:
+            async with asyncio.timeout(DEADLINE):
+                while renew.call_count < 3:  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+        finally:
+            unpacked.set()
+            holding.cancel()
+
+    asyncio.run(test())
