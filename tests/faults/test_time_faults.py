@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from datetime import timedelta
+from itertools import dropwhile
 from pathlib import Path
 
 import pytest
@@ -50,4 +51,6 @@ def test_a_wall_clock_that_jumps_both_ways_costs_no_game_rank_or_call(tmp_path, 
         ended = [game.ended.ToDatetime() for game in games]
         assert max(ended) - min(ended) > 1.99 * YEAR
         assert {(game.result.reason, game.pruned) for game in games} == {("", False)}
-        assert {entry["level"] for entry in arena.log()} == {"info"}
+        # Before that it may warn of the machine, such as of its limit on open files.
+        running = dropwhile(lambda entry: entry["event"] != "arena ready", arena.log())
+        assert {entry["level"] for entry in running} == {"info"}

@@ -1,6 +1,7 @@
 """`euchre worker` in a process of its own."""
 
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 from tests.harness.arena import EUCHRE
@@ -46,5 +47,9 @@ class WorkerProcess:
 
     def job_pids(self):
         """Its job processes, which a crash of the machine would take too. For Linux."""
-        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(pid) for task in tasks for pid in task.read_text().split()]
+        pids = []
+        for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
+            # A thread may end at any moment.
+            with suppress(OSError):
+                pids += map(int, (thread / "children").read_text().split())
+        return pids

@@ -11,6 +11,7 @@ from grpc import StatusCode
 
 from euchre_arena.v1 import arbiter_pb2, arena_pb2
 from euchre_arena.v1.game_pb2 import ENDING_VOID
+from euchre_ladder.store.database import _POSTGRESQL_WRITE_LOCK
 from tests.harness import ArenaProcess, wait_until
 from tests.harness.balancer import Balancer
 from tests.harness.postgres import INITDB, Postgres
@@ -27,6 +28,24 @@ ARBITERS = f"[arbiters]\nlease_seconds = {LEASE}\n"
 
 def online(arena):
     return {s.name for s in arena.standings() if s.online and not s.name.startswith("house:")}
+
+
+def freeze_between_writes(arena, postgres):
+    """In a write it would hold up the others for 30 s, by when its bots would have hung up."""
+    import psycopg
+
+    def frozen():
+        arena.process.signal(signal.SIGSTOP)
+        os.waitpid(arena.process.pid, os.WUNTRACED)
+        locking = f"SET lock_timeout = '1s'; SELECT pg_advisory_xact_lock({_POSTGRESQL_WRITE_LOCK})"
+        try:
+            postgres.sql(arena.database, f"SELECT pg_sleep(0.1); {locking}")
+        except psycopg.errors.LockNotAvailable:
+            arena.process.signal(signal.SIGCONT)
+            return False
+        return True
+
+    wait_until(frozen, "a moment between its writes", every=0.3)
 
 
 def test_a_bot_is_one_bot_over_two_arbiters_and_a_frozen_one_is_fenced(tmp_path, postgres):
@@ -57,7 +76,7 @@ def test_a_bot_is_one_bot_over_two_arbiters_and_a_frozen_one_is_fenced(tmp_path,
         game = bob.next("game_started").game_id
         running = f"SELECT 1 FROM running_games WHERE id = '{game}'"
         wait_until(lambda: postgres.sql(database, running), "the game was noted")
-        a.process.signal(signal.SIGSTOP)
+        freeze_between_writes(a, postgres)
         b.process.until(lambda: b.log("leading"), "the other arbiter led")
         assert b.game(game).result.ending == ENDING_VOID
         bob.play()

@@ -45,6 +45,7 @@ assert not {"procrastinate", "psycopg"} & sys.modules.keys()"""
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_a_heat_outlives_its_worker_and_is_counted_once(tmp_path, postgres, need):
     need("bwrap")
     database = postgres.database()
@@ -72,6 +73,9 @@ def test_a_heat_outlives_its_worker_and_is_counted_once(tmp_path, postgres, need
             pids = (*first.job_pids(), first.process.pid)
             for pid in pids:
                 os.kill(pid, signal.SIGSTOP)
+            # A write that was on its way may yet store the last of them.
+            ending = "SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND query = 'COMMIT'"
+            wait_until(lambda: not postgres.sql(database, ending), "its last write")
             playing = bool(running())
             for pid in pids:
                 os.kill(pid, signal.SIGKILL if playing else signal.SIGCONT)
@@ -90,7 +94,8 @@ def test_a_heat_outlives_its_worker_and_is_counted_once(tmp_path, postgres, need
         assert not any(game.faults for game in games)
         assert not ada.trouble()
 
-        wait_until(lambda: review(arena, games[0].id) == "done", "a review", every=0.5)
+        # On a new machine the solver is compiled first, at a low priority.
+        wait_until(lambda: review(arena, games[0].id) == "done", "a review", seconds=300, every=0.5)
         assert second.log("job started")[-1]["job"].endswith(":save_review")
         assert second.stop(signal.SIGINT) == 0
         assert "Traceback" not in second.process.err + arena.process.err
