@@ -8,6 +8,7 @@ from pathlib import Path
 
 from euchre_ladder.store import StoreError, sqlite_url
 from euchre_ladder.store.backups import sync
+from euchre_ladder.store.migrations import is_made
 from euchre_ladder.store.postgresql import postgresql_address, without_secrets
 from euchre_server.arena.settings import DATABASE_FILE
 from euchre_server.errors import UserError
@@ -25,7 +26,12 @@ def database_of(data: Path, given: str | None) -> str:
                 "Set EUCHRE_DATABASE to its address, or give --database."
             )
         return sqlite_url(file)
-    shown(given)
+    named, where = shown(given), pointed_to(data)
+    if where not in (None, named) and not _has_arena(given):
+        raise UserError(
+            f"There is no arena in {named}. That of {data} is in {where}, says {signpost}. "
+            "Give that address, or start a new arena in another folder with --data."
+        )
     if file.is_file() and not signpost.is_file():
         raise UserError(
             f"{data} has an arena in SQLite. Take it along with `euchre admin move`, choose "
@@ -59,3 +65,10 @@ def point_to(data: Path, address: str) -> None:
         signpost.write_bytes(text)
         sync(signpost)
         sync(data)
+
+
+def _has_arena(address: str) -> bool:
+    try:
+        return is_made(address)
+    except StoreError as error:
+        raise UserError(str(error)) from None
