@@ -22,14 +22,19 @@ from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
+import euchre_engine
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOLVER = Path(__file__).parent
+# Constants are compiled in too, and some come from the last two.
+SHARED_FOLDERS = (_SOLVER, Path(euchre_engine.__file__).parent, _SOLVER.parent / "house" / "expert")
 
 
 def compiled(function: Function) -> Function:
     """Compile a function when it is first called, unless an earlier run has.
 
-    It may call the compiled functions of its own folder and of the solver.
+    It may use the compiled functions and constants of its own folder and of `SHARED_FOLDERS`.
     """
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = _MachineCode(function)
@@ -55,7 +60,7 @@ class _MachineCode(NullCache):
         source = Path(inspect.getfile(function))
         self._beside = source.parent / "__pycache__"
         self._name = f"{source.stem}.{function.__name__}"
-        self._edition = _digest(_sources(source.parent), _sources(Path(__file__).parent))
+        self._edition = _digest(*map(_sources, (source.parent, *SHARED_FOLDERS)))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()

@@ -1,14 +1,18 @@
 """Machine code is kept and found again, wherever the package is and however many start at once."""
 
 import importlib
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import numba
 import pytest
 from numba.core import caching
 
-from euchre_sdk.solver.compiling import compiled
+import euchre_sdk
+from euchre_sdk.solver.compiling import SHARED_FOLDERS, compiled
 
 IMPORT = "from euchre_sdk.solver.compiling import compiled\n"
 
@@ -89,3 +93,15 @@ def test_processes_start_together_and_see_a_change_to_a_function_that_is_called(
     (folder / "inner.py").write_text(IMPORT + "@compiled\ndef step(n): return n + 10")
     assert together(1) == [["21", "0"]]
     assert len(list(folder.rglob("outer.*.nbc"))) == 1
+
+
+def test_machine_code_is_named_by_every_folder_that_it_draws_on():
+    sources = {file: file.read_text() for file in Path(euchre_sdk.__file__).parent.rglob("*.py")}
+    drawn_on = {
+        Path(find_spec(module).origin).parent
+        for file, source in sources.items()
+        if "\n@compiled" in source
+        for module in re.findall(r"^from (euchre_\S+) import", source, re.MULTILINE)
+        if Path(find_spec(module).origin).parent != file.parent
+    }
+    assert drawn_on == set(SHARED_FOLDERS)
