@@ -9,7 +9,7 @@ from itertools import chain
 _NEW_CELL = re.compile(r"([;\t\r\n])(?=[ \"]*[=+@-])")
 _DATE = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ /-]?\d+", re.I)
 # A spreadsheet shows these as they are, and an apostrophe would break a mail merge or a gradebook.
-_UNHARMED = re.compile(r"[1-9][0-9]{0,10}|\w[\w.+-]*@[\w.-]+")
+_UNHARMED = re.compile(r"[1-9][0-9]{0,10}|\w[\w.+-]*@[\w.-]+|\d{4}-\d\d-\d\dT[\d:]{8}\+00:00")
 
 
 def csv_bytes(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:

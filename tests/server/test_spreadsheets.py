@@ -20,8 +20,8 @@ def test_text_stays_text_in_headings_and_cells(text):
     assert cells(csv_bytes([text], [[text]])) == [[f"'{text}"]] * 2
 
 
-@pytest.mark.parametrize("text", ["4567890", "4567890@example.edu"])
-def test_ids_and_addresses_that_a_spreadsheet_leaves_alone_are_not_marked(text):
+@pytest.mark.parametrize("text", ["4567890", "4567890@example.edu", "2027-03-01T17:00:00+00:00"])
+def test_ids_addresses_and_times_that_a_spreadsheet_leaves_alone_are_not_marked(text):
     assert cells(csv_bytes([text], [])) == [[text]]
 
 

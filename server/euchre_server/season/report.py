@@ -1,6 +1,6 @@
 """A season as plain data, for `euchre season --json`, the API and the pages alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC
 from statistics import median
 from typing import Any
@@ -43,13 +43,17 @@ def list_json(reply: season_pb2.ListSeasonsResponse) -> dict[str, Any]:
     return {"seasons": [season_json(season, reply.now) for season in reply.seasons]}
 
 
+def typical_margin(intervals: Sequence[tuple[float, float]]) -> float | None:
+    return round(median(high - low for low, high in intervals) / 2, 1) if intervals else None
+
+
 def whole_json(reply: season_pb2.GetSeasonResponse) -> dict[str, Any]:
-    margins = [(row.high - row.low) / 2 for row in reply.standings if row.HasField("elo")]
+    intervals = [(row.low, row.high) for row in reply.standings if row.HasField("elo")]
     return {
         "season": season_json(reply.season, reply.now),
         "entries": [entry_json(entry) for entry in reply.entries],
         "standings": [_placing(placing) for placing in reply.standings],
-        "margin": round(median(margins), 1) if margins else None,
+        "margin": typical_margin(intervals),
     }
 
 

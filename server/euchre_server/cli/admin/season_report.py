@@ -78,10 +78,13 @@ def report(store: "Store", season: "Season", *, as_json: bool, entries: bool = T
     from euchre_server.amounts import duration_words
     from euchre_server.season.deadlines import deadline_words
     from euchre_server.season.export import lines
+    from euchre_server.season.report import typical_margin
 
     found = lines(store, season) if entries else []
-    margins = [x.high - x.elo for x in found if x.high is not None and x.elo is not None]
-    margin = round(statistics.median(margins), 1) if margins else None
+    placings = store.seasons.standings(season.name) if entries else []
+    margin = typical_margin(
+        [(x.low, x.high) for x in placings if x.low is not None and x.high is not None]
+    )
     if as_json:
         rest = {"margin": margin, "standings": list(map(asdict, found))} if entries else {}
         say_json(described(season) | rest)
