@@ -3,6 +3,9 @@
 import asyncio
 from collections import Counter
 
+# The longest that events wait for a free core, and the most that this is of the allowance.
+_HOLD_SECONDS, _HOLD_SHARE = 0.05, 0.05
+
 
 class Batching:
     """Keeps `cores` bots at work. When a core is free, the bot with the most turns gets them.
@@ -18,6 +21,11 @@ class Batching:
         self._turns: Counter[asyncio.Event] = Counter()
         self._at_work: set[asyncio.Event] = set()
         self._choosing = False
+
+    @staticmethod
+    def of_mirrored(rotations: int, cores: int, allowance: float) -> "Batching":
+        """With at least a core for each rotation, a bot at a single table is never kept waiting."""
+        return Batching(max(rotations, cores), min(_HOLD_SECONDS, _HOLD_SHARE * allowance))
 
     def asked(self, bot: asyncio.Event) -> None:
         self._turns[bot] += 1

@@ -17,16 +17,18 @@ _INSTANCE_CHARACTERS = 64
 # Shares of the allowance. Opening a table for each game that stayed under a quarter doubles them
 # from one round of games to the next, which keeps a bot that answers in turn under a half.
 _PROMPT, _SLOW = 0.25, 0.5
+# In a short match, a quick bot gets its tables in two rounds of games and not six.
+_MOST_OPENED_BRISKLY = 7
 
 
 class Contestant:
     """Outlives its connections, as its games do.
 
-    `most_opened` is how many more tables one game can earn it, if its answers left time for them.
+    If it is `brisk`, one game can earn it several more tables, if its answers left time for them.
     """
 
-    def __init__(self, name: str, *, most_opened: int = 1) -> None:
-        self._most_opened = most_opened
+    def __init__(self, name: str, *, brisk: bool = False) -> None:
+        self._most_opened = _MOST_OPENED_BRISKLY if brisk else 1
         self.name = name
         self.outbox: Outbox | None = None
         # Its table and seat number, by the seat's tag, until the game's end is announced.

@@ -21,8 +21,8 @@ log = structlog.get_logger()
 
 
 class Member(Contestant):
-    def __init__(self, version: Version) -> None:
-        super().__init__(version.bot.name)
+    def __init__(self, version: Version, *, brisk: bool = False) -> None:
+        super().__init__(version.bot.name, brisk=brisk)
         # Of its latest connection. Games that are running keep the version that began them.
         self.version = version
         self.ladder = ""

@@ -18,6 +18,7 @@ from pydantic import BaseModel
 from euchre_ladder.accounts import Version
 from euchre_ladder.store import Store, StoreError
 from euchre_sdk.house import HOUSE_BOTS, HouseBot
+from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.floor import Floor
 from euchre_server.arena.lease import LOST
 from euchre_server.arena.logs import configure_logging
@@ -25,7 +26,7 @@ from euchre_server.arena.room import STOPPED, Room, Sitter
 from euchre_server.arena.settings import LadderSettings
 from euchre_server.errors import UserError
 from euchre_server.hosting.resuming import HeatScribe
-from euchre_server.hosting.sandbox import Sandbox
+from euchre_server.hosting.sandbox import Sandbox, machine
 from euchre_server.hosting.seat import HostedSeat, longest_start
 from euchre_server.hosting.settings import HostingSettings
 from euchre_server.hosting.spell import Outcome, Stable, outcome_of
@@ -98,9 +99,9 @@ class Stage:
         self._changed = asyncio.Event()
         scribe.job_lease.on_loss = self._lose
 
-    def seat(self, version: Version) -> HostedSeat:
+    def seat(self, version: Version, batching: Batching | None = None) -> HostedSeat:
         """One more sandbox, which `play` starts."""
-        self.seats.append(HostedSeat(version, self.room, self._notice))
+        self.seats.append(HostedSeat(version, self.room, self._notice, batching))
         return self.seats[-1]
 
     async def play(self, deal_out: Callable[[], Awaitable[None]]) -> Outcome:
@@ -159,9 +160,12 @@ class _Playing:
         hosting, data = hosting_at(place, heat.hosting), Path(place["data"])
         stable = Stable(Sandbox(hosting, data), Uploads(store, data), hosting)
         self._stage = Stage(heat, stable, HeatScribe(store, heat.house, place))
+        rules, clock = self._stage.room.rules, self._stage.room.clock
+        # Under a pace, a turn that waited for a core would be late.
+        batching = Batching.of_mirrored(rules.sides, machine.cores(), clock.allowance)
+        self._batching = None if clock.pace else batching
         self._seatings = [
-            [self._sitter(heat.sides[side]) for side in sides]
-            for sides in rotations(self._stage.room.rules)
+            [self._sitter(heat.sides[side]) for side in sides] for sides in rotations(rules)
         ]
 
     async def play(self) -> Outcome:
@@ -200,4 +204,4 @@ class _Playing:
                         seat.dismiss()
 
     def _sitter(self, version: Version) -> Sitter:
-        return HOUSE_BOTS.get(version.bot.name) or self._stage.seat(version)
+        return HOUSE_BOTS.get(version.bot.name) or self._stage.seat(version, self._batching)

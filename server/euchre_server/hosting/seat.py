@@ -9,6 +9,7 @@ import grpc
 from euchre_arena.v1 import arbiter_pb2
 from euchre_arena.v1.record_pb2 import GameRecord
 from euchre_ladder.accounts import Version
+from euchre_server.arbiter.batching import Batching
 from euchre_server.arbiter.contestant import Contestant
 from euchre_server.arbiter.recording import unknown_ending
 from euchre_server.arbiter.refusal import Refusal
@@ -29,10 +30,20 @@ def longest_start(startup: float) -> float:
 
 
 class HostedSeat(Member):
-    """It holds one seat at each of its tables. `changed` is called as it comes and goes."""
+    """It holds one seat at each of its tables. `changed` is called as it comes and goes.
 
-    def __init__(self, version: Version, room: Room, changed: Callable[[Member], None]) -> None:
-        super().__init__(version)
+    With `batching`, it shares the cores and gains tables as a bot in a local match does.
+    """
+
+    def __init__(
+        self,
+        version: Version,
+        room: Room,
+        changed: Callable[[Member], None],
+        batching: Batching | None = None,
+    ) -> None:
+        super().__init__(version, brisk=batching is not None)
+        self._batching = batching
         self.ladder = room.ladder
         # Its rated games.
         self.games = 0
@@ -72,7 +83,7 @@ class HostedSeat(Member):
 
     async def run(self, sandbox: Sandbox, program: Program, startup: float) -> None:
         """Start it, and return when it has been dismissed or has stopped, and holds no seat."""
-        streams = PlayStreams(self._room.floor, self)
+        streams = PlayStreams(self._room.floor, self, batching=self._batching)
         with sandbox.launcher() as launcher:
             server, address = launcher.listen()
             server.add_generic_rpc_handlers([streams.handler()])

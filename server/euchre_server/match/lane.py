@@ -22,8 +22,6 @@ from euchre_server.programs.program import Program
 
 EXIT_SECONDS = 2.0
 WATCH_SECONDS = 0.05
-# The longest that events wait for a free core, and the most that this is of the allowance.
-_HOLD_SECONDS, _HOLD_SHARE = 0.05, 0.05
 
 Deal = list[record_pb2.GameRecord]
 
@@ -60,10 +58,8 @@ class Lane:
         self._entrants = [Entrant(p.name, p.version, house=p.house) for p in programs]
         self._changed = asyncio.Event()
         self._over = asyncio.Event()
-        hold = min(_HOLD_SECONDS, _HOLD_SHARE * terms.clock.allowance)
-        # With at least a core for each rotation, a bot at a single table is never kept waiting.
         cores = terms.cores or 1
-        batching = Batching(max(terms.rules.sides, cores), hold)
+        batching = Batching.of_mirrored(terms.rules.sides, cores, terms.clock.allowance)
         self._arbiter = PrivateArbiter(
             terms.rules, terms.clock, self._notice, launcher, batching=batching, cores=cores
         )

@@ -18,8 +18,6 @@ from euchre_server.arbiter.stream import Admission, PlayStreams, require_rules
 from euchre_server.match.launcher import Launcher
 
 _GIVE_UP_SECONDS = 3.0
-# A match is short, so a quick bot gets its tables in two rounds of games and not six.
-_MOST_OPENED = 7
 
 
 class PrivateArbiter:
@@ -58,7 +56,7 @@ class PrivateArbiter:
 
     def invite(self, name: str, version: str) -> tuple[Contestant, dict[str, str]]:
         """A contestant, and the variables with which one process plays as it."""
-        token, contestant = secrets.token_hex(24), Contestant(name, most_opened=_MOST_OPENED)
+        token, contestant = secrets.token_hex(24), Contestant(name, brisk=True)
         self._invited[token] = Admission(
             contestant, version, "", self._rules, self._clock, _GIVE_UP_SECONDS
         )
