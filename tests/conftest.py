@@ -7,6 +7,7 @@ import signal
 
 import filelock
 import pytest
+import structlog
 
 from tests.clients.projects import TOOLCHAINS, built_starter, missing
 from tests.harness import ArenaProcess, wait_until
@@ -28,6 +29,13 @@ allowance = 0.1
 bank = 0.1
 house_games = 20
 """
+
+
+@pytest.fixture(autouse=True)
+def default_logging():
+    """A command that runs in this process sets the level of every later test's log."""
+    yield
+    structlog.reset_defaults()
 
 
 @pytest.fixture(scope="session")

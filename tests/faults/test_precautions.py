@@ -83,13 +83,10 @@ def test_neither_the_arena_nor_a_bot_falls_when_it_cannot_print(monkeypatch):
             tried.append(text)
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    tried, before = [], structlog.get_config()
+    tried = []
     monkeypatch.setattr("sys.stderr", Full())
     configure_logging()
-    try:
-        structlog.get_logger().error("trouble")
-    finally:
-        structlog.configure(**before)
+    structlog.get_logger().error("trouble")
     connection._say("Lost the arena")
     assert len(tried) == 2
 

@@ -167,7 +167,7 @@ def test_only_an_unlike_machine_cross_compiles(submitted, bot, monkeypatch, syst
         ('run = "python bot.py"\nhosting.file = []', {}, "did you mean files?"),
         ('run = "python bot.py"\nhosting.requirements = "r.txt"', {}, "names r.txt, which is not"),
         ('run = "python bot.py"', {"big": bytes(5 << 20)}, "4 MB. The largest parts are big (5"),
-        ('run = "python bot.py"', {"noise": os.urandom(3 << 20)}, "3 MB packed, and the arena"),
+        ('run = "python bot.py"', {"noise": os.urandom(3 << 20)}, "3.1 MB packed, and the"),
         ('run = "python bot.py"', {f"d/{n}": "" for n in range(60)}, "Most are in d (60)"),
     ],
     ids=lambda value: value if isinstance(value, str) and "run =" not in value else "",
