@@ -5,6 +5,8 @@ from sqlalchemy import Connection, exists, select
 from euchre_ladder.store.database import StoreError
 from euchre_ladder.store.schema import games, ladders
 
+_IDS = select(ladders.c.name, ladders.c.id)
+
 
 class RulesChanged(StoreError):
     """A ladder that has games was opened with other rules than they were played under."""
@@ -12,7 +14,7 @@ class RulesChanged(StoreError):
 
 def ladder_ids(connection: Connection) -> dict[str, int]:
     """Every ladder's id, by name. An arena has few."""
-    return {row.name: row.id for row in connection.execute(select(ladders.c.name, ladders.c.id))}
+    return {row.name: row.id for row in connection.execute(_IDS)}
 
 
 def ensure_ladder(connection: Connection, name: str) -> int:

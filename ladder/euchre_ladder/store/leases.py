@@ -8,7 +8,7 @@ in steady touch for that lease's whole term, so an outage or a jump of the clock
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from euchre_ladder.games import StoredGame
 from euchre_ladder.store.database import Database
@@ -19,6 +19,7 @@ _LEADERLESS_SECONDS = 15.0
 RENEWALS_A_TERM = 5
 """The fewest times that a holder should renew within its term."""
 
+_HELD = select(exists().where(leases.c.id == bindparam("id")))
 _CLOCKS = {
     "sqlite": "SELECT (julianday('now') - 2440587.5) * 86400",
     "postgresql": "SELECT extract(epoch FROM clock_timestamp())",
@@ -100,7 +101,7 @@ class Leases:
 
 
 def is_held(connection: Connection, id: str) -> bool:
-    return bool(connection.scalar(select(exists().where(leases.c.id == id))))
+    return bool(connection.scalar(_HELD, {"id": id}))
 
 
 def _end(connection: Connection, ids: list[str]) -> list[StoredGame]:

@@ -28,12 +28,19 @@ from euchre_ladder.store.totals import add_up
 # Well inside every database's limit on the parameters of one statement.
 _IDS_A_STATEMENT = 500
 
+# Building a statement takes longer than running it, so those of every write are built once.
 _NEWEST = select(func.coalesce(func.max(games.c.number), 0))
 _END_RUNNING = running_games.delete().where(running_games.c.id == bindparam("game_id"))
 _PRESENT = {
     table: select(table.c.id).where(table.c.id.in_(bindparam("ids", expanding=True)))
     for table in (games, running_games)
 }
+_RECORDS = (
+    select(games.c.id, records.c.packed)
+    .join_from(games, records)
+    .where(games.c.id.in_(bindparam("ids", expanding=True)))
+)
+_ADD = {table: table.insert() for table in (running_games, games, records, notes, figures)}
 _ADD_SEAT = seats.insert().values(
     bot_id=select(versions.c.bot_id)
     .where(versions.c.id == bindparam("version_id"))
@@ -48,7 +55,7 @@ def begin(connection: Connection, begun: Sequence[StoredGame], lease: str | None
     if new:
         ladder_ids = _ladder_ids(connection, new)
         rows = [running_row(game, ladder_ids[game.ladder], lease) for game in new]
-        connection.execute(running_games.insert(), rows)
+        connection.execute(_ADD[running_games], rows)
 
 
 def publish(connection: Connection, finished: Sequence[StoredGame]) -> list[StoredGame]:
@@ -92,13 +99,13 @@ def publish(connection: Connection, finished: Sequence[StoredGame]) -> list[Stor
         for number, game in numbered
         if game.figures and game.winner is not None
     ]
-    connection.execute(games.insert(), game_rows)
+    connection.execute(_ADD[games], game_rows)
     connection.execute(_ADD_SEAT, seat_rows)
-    connection.execute(records.insert(), record_rows)
+    connection.execute(_ADD[records], record_rows)
     if note_rows:
-        connection.execute(notes.insert(), note_rows)
+        connection.execute(_ADD[notes], note_rows)
     if figure_rows:
-        connection.execute(figures.insert(), figure_rows)
+        connection.execute(_ADD[figures], figure_rows)
     add_up(connection, new, ladder_ids)
     return new
 
@@ -123,11 +130,10 @@ def abandon(connection: Connection, *which: ColumnElement[bool]) -> list[StoredG
 
 def published_records(connection: Connection, batch: Sequence[StoredGame]) -> dict[str, bytes]:
     """By id, the records that are stored for these games."""
-    query = select(games.c.id, records.c.packed).join_from(games, records)
     return {
         id: unpack(packed, id)
         for ids in _id_chunks(batch)
-        for id, packed in connection.execute(query.where(games.c.id.in_(ids)))
+        for id, packed in connection.execute(_RECORDS, {"ids": ids})
     }
 
 
