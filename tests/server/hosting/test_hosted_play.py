@@ -141,10 +141,10 @@ def test_the_copies_of_a_bot_on_pairs_share_nothing_and_find_nothing(tmp_path):
 def test_a_bot_that_hogs_or_hangs_loses_only_its_own_games_and_its_owner_reads_why(tmp_path):
     limits = "memory_mb = 300\nprocesses = 64\ndisk_mb = 8\noutput_kb_a_minute = 500"
     why = {
-        "memory": "memory limit",
-        "processes": "processes",
-        "disk": "No space left",
-        "output": "output limit",
+        "memory": "memory limit of 300 MB",
+        "processes": "limit of 64 processes",
+        "disk": "disk limit of 8 MB",
+        "output": "output limit of 500 KB",
         "hang": "about to hang",
     }
     with ArenaProcess(tmp_path, settings=settings("open", allowance=3, hosting=limits)) as arena:

@@ -6,6 +6,7 @@ import secrets
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from euchre_sdk import run
@@ -53,7 +54,9 @@ def processes(turn):
 
 
 def disk(turn):
-    Path("/tmp/hoard").write_bytes(bytes(20 * 2**20))
+    with suppress(OSError):
+        Path("/tmp/hoard").write_bytes(bytes(20 * 2**20))
+    time.sleep(30)
 
 
 def output(turn):
