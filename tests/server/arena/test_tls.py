@@ -68,7 +68,6 @@ def test_listening_beyond_loopback_in_the_clear_takes_a_flag(tmp_path):
 def test_with_the_flag_it_listens_where_it_is_told(monkeypatch):
     serving = AsyncMock()
     monkeypatch.setattr("euchre_server.arena.serving.serve", serving)
-    monkeypatch.setattr("euchre_server.arena.logs.configure_logging", lambda: None)
     serve(host="0.0.0.0", no_tls=True)
     assert "0.0.0.0" in serving.await_args.args
 
