@@ -10,6 +10,7 @@ import pytest
 
 from euchre_server.records.log import read_log
 from tests.clients.projects import TOOLCHAINS, missing, run
+from tests.conftest import SETTINGS
 from tests.harness import EUCHRE, ArenaProcess, Process, wait_until
 
 CLIENTS = Path(__file__).parents[2] / "clients"
@@ -66,7 +67,12 @@ def test_an_sdk_passes_its_own_tests(need, language):
 def test_the_starters_meet_on_one_ladder_over_tls_with_no_fault(starter, settled_data, tmp_path):
     languages = [language for language, tools in TOOLCHAINS.items() if not missing(*tools)]
     folders = {language: starter(language) for language in languages}
-    with ArenaProcess(tmp_path, copy_of=settled_data, tls=True) as arena, ExitStack() as running:
+    # All wait for the one table. With more, two slow bots might never be free at the same moment.
+    settings = f"{SETTINGS}\n[limits]\ntables = 1\n"
+    with (
+        ArenaProcess(tmp_path, settings=settings, copy_of=settled_data, tls=True) as arena,
+        ExitStack() as running,
+    ):
         bots = [
             running.enter_context(
                 Process(
