@@ -13,6 +13,9 @@ from pathlib import Path
 
 from tests.harness.waiting import DEADLINE, wait_until
 
+# As in the `euchre` command, since starting a program as another user takes a fork.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 # Debian keeps the server's programs off the PATH.
 _DEBIAN = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda p: float(p.parts[-3]))
 INITDB = shutil.which("initdb") or str(_DEBIAN[-1] if _DEBIAN else "initdb")

@@ -10,12 +10,12 @@ from tests.harness.waiting import DEADLINE, wait_until
 
 
 class Process:
-    """Killed on leaving a `with` block. It inherits none of the user's EUCHRE_* variables."""
+    """Killed on leaving a `with` block. It inherits no EUCHRE_* or GRPC_* variable."""
 
     def __init__(self, command, folder, env=None):
         # Files, since a pipe that nobody reads would block the child.
         self._output = Path(tempfile.mkdtemp(prefix="output-", dir=folder))
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("EUCHRE_")}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("EUCHRE_", "GRPC_"))}
         with (self._output / "out").open("wb") as out, (self._output / "err").open("wb") as err:
             self._child = subprocess.Popen(
                 [str(word) for word in command],

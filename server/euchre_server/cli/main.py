@@ -94,6 +94,9 @@ def main(args: Sequence[str] | None = None) -> None:
     survive_any_encoding()
     # Or gRPC itself prints a line for each failed handshake. Bots that we start inherit this.
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    # We fork only to start a program. gRPC's threads would run in the child until then, and
+    # could crash it, or write a second time what is waiting to go to a bot.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     try:
         # Wildcards stay as typed on Windows too, for a quoted command is not a file's name.
         status = app(args, prog_name="euchre", standalone_mode=False, windows_expand_args=False)

@@ -4,6 +4,9 @@ import json
 import os
 import signal
 import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
@@ -43,6 +46,26 @@ def test_a_site_that_dies_comes_back_and_none_outlives_the_arena(own_arena):
             return visitor.connect_ex(("127.0.0.1", urlsplit(own_arena.web).port)) != 0
 
     wait_until(refused, "the site's end")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+def test_starting_the_site_leaves_grpc_alone(own_arena):
+    """gRPC's fork handlers would start its threads afresh, and in the child too."""
+
+    def grpc_threads():
+        threads = set()
+        for thread in Path(f"/proc/{own_arena.process.pid}/task").iterdir():
+            with suppress(OSError):
+                if (thread / "comm").read_text() == "event_engine\n":
+                    threads.add(thread.name)
+        return threads
+
+    standings(own_arena)
+    before = grpc_threads()
+    os.kill(site_pid(own_arena), signal.SIGKILL)
+    standings(own_arena)
+    assert before & grpc_threads()
 
 
 @pytest.mark.parametrize("option", ["--port", "--web-port"])
